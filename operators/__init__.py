@@ -1,0 +1,1 @@
+"""The algorithms and their training: state machines that know nothing of Kafka."""

@@ -1,0 +1,1 @@
+"""Message types, their limits, and the schemas made from them."""

@@ -1,0 +1,7 @@
+"""Limits on input. Each is set above real use: PAN's longest book has 2.4 M characters."""
+
+MAX_SENTENCE_CHARACTERS = 50_000
+MAX_DOCUMENT_CHARACTERS = 10_000_000
+MAX_DOCUMENT_SENTENCES = 500_000
+MAX_SECTIONS = 500
+DEFAULT_FALSE_ALARM_RATE = 0.05

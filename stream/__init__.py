@@ -1,0 +1,1 @@
+"""What moves text: the service, the in-process runner, readers, writers and commands."""
