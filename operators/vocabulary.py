@@ -1,0 +1,49 @@
+"""A fixed list of words, looked up by their tokens' keys."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .compiled import kernel
+from .tokens import Keys, word_keys
+
+
+class Vocabulary:
+    """Gives each word its position in the list. Case is ignored."""
+
+    def __init__(self, words: Sequence[str] | Keys) -> None:
+        self.keys = words if isinstance(words, np.ndarray) else word_keys(words)
+        self.slots = np.full(1 << (2 * len(self.keys)).bit_length(), -1, np.int32)
+        _fill(self.slots, self.keys)
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def lookup(self, keys: Keys) -> NDArray[np.int32]:
+        """The id of each key, or -1."""
+        ids = np.empty(len(keys), np.int32)
+        _lookup(self.slots, self.keys, keys, ids)
+        return ids
+
+
+@kernel
+def find_slot(slots: NDArray[np.int32], known: Keys, key: np.uint64) -> int:
+    """The slot that holds the key's index in `known`, or the free slot where it belongs."""
+    last = len(slots) - 1
+    slot = np.int64(key >> np.uint64(1)) & last
+    while slots[slot] >= 0 and known[slots[slot]] != key:
+        slot = (slot + 1) & last
+    return int(slot)
+
+
+@kernel
+def _fill(slots: NDArray[np.int32], known: Keys) -> None:
+    for i in range(len(known) - 1, -1, -1):
+        slots[find_slot(slots, known, known[i])] = i
+
+
+@kernel
+def _lookup(slots: NDArray[np.int32], known: Keys, keys: Keys, ids: NDArray[np.int32]) -> None:
+    for i in range(len(keys)):
+        ids[i] = slots[find_slot(slots, known, keys[i])]
