@@ -16,6 +16,9 @@ from .furniture import mark_furniture
 
 UNPUNCTUATED_CHARACTERS = 20_000
 """A text with fewer than one sentence end in this many characters has no sentences to judge."""
+MOST_MARKED = 0.8
+"""Markup that would set aside more of a text than this is its layout, such as one large table."""
+_SHORT_TEXT = 2_000
 
 _LINE_END = re.compile(r"\r\n|[\r\n]")
 
@@ -47,12 +50,16 @@ class Block(NamedTuple):
 
 @dataclass(frozen=True)
 class Extract:
-    """A file's text, the spans that its format marks, and the (offset, number) of each `unit`."""
+    """A file's text, the spans that its format marks, and the (offset, number) of each `unit`.
+
+    `unread` names any part of the file that gave no text.
+    """
 
     text: str = field(repr=False)
     marks: list[tuple[int, int, Kind]] = field(default_factory=list)
     unit: str = "line"
     places: list[tuple[int, int]] | None = field(default=None, repr=False)
+    unread: str = ""
 
     @classmethod
     def from_blocks(cls, blocks: Iterable[Block], unit: str) -> "Extract":
@@ -70,6 +77,9 @@ class Extract:
                 marks.append((offset, offset + len(texts[-1]), block.kind))
             offset += len(texts[-1])
             check_length(offset)
+        marked = sum(end - start for start, end, _ in marks)
+        if offset > _SHORT_TEXT and marked > MOST_MARKED * offset:
+            marks = []
         return cls("".join(texts), marks, unit, places)
 
 
@@ -84,6 +94,7 @@ class Document:
     path: Path | None = None
     unit: str = "line"
     places: list[tuple[int, int]] | None = field(default=None, repr=False)
+    unread: str = ""
 
     @classmethod
     def from_text(cls, doc_id: str, text: str) -> "Document":
@@ -109,19 +120,22 @@ class Document:
             offset = 0
             for seq, sentence in enumerate(sentences):
                 start, end, kind = extract.marks[bisect_right(starts, offset) - 1]
-                if start <= offset < end:
+                if start <= offset < end and (kind == "other" or kinds[seq] == "prose"):
                     kinds[seq] = kind
                 offset += len(sentence)
-        return cls(doc_id, text, sentences, kinds, path, extract.unit, extract.places)
+        return cls(
+            doc_id, text, sentences, kinds, path, extract.unit, extract.places, extract.unread
+        )
 
     def locate(self, start: int, end: int | None = None) -> str:
         """Where an offset or a span lies in the file, such as `line 12` or `pages 3–4`."""
         span = self.text[start:end] if end else ""
-        first = self._number(start + len(span) - len(span.lstrip()))
-        last = max(first, self._number(start + len(span.rstrip()) - 1)) if span.strip() else first
+        first = self.number_at(start + len(span) - len(span.lstrip()))
+        last = max(first, self.number_at(start + len(span.rstrip()) - 1)) if span.strip() else first
         return f"{self.unit} {first}" if first == last else f"{self.unit}s {first}–{last}"
 
-    def _number(self, offset: int) -> int:
+    def number_at(self, offset: int) -> int:
+        """The line, page or paragraph that holds an offset."""
         return self._places[max(0, bisect_right(self._places, offset, key=lambda p: p[0]) - 1)][1]
 
     @cached_property

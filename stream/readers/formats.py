@@ -3,6 +3,7 @@
 from pathlib import Path
 
 MAX_FILE_BYTES = 200_000_000
+REPORT_MARK = b'<meta name="generator" content="textseam">'
 
 FORMATS = {
     "text": "plain",
@@ -52,3 +53,14 @@ def format_of(path: Path | None, data: bytes = b"") -> str:
 def is_document(path: Path) -> bool:
     """Whether a file in a folder should be read. A pipe or a device there never is."""
     return path.suffix.lower() in _SUFFIXES and (path.is_file() or not path.exists())
+
+
+def is_report(path: Path) -> bool:
+    """Whether `--html` wrote this file. Only such a page is overwritten, and none is judged."""
+    if path.suffix != ".html":
+        return False
+    try:
+        with path.open("rb") as file:
+            return REPORT_MARK in file.read(200)
+    except OSError:
+        return False

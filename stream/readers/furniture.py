@@ -7,6 +7,7 @@ changes nothing. What is marked is not judged, so every rule leaves a doubtful c
 import re
 from collections.abc import Iterable, Sequence
 
+from ...operators.folding import fold
 from ...schemas.events import Kind
 
 HEADING_WORDS = 16
@@ -22,10 +23,9 @@ REFERENCE_GAP_WORDS = 45
 """A reference list ends once this many words pass with no author, year or page range."""
 
 _INVISIBLE = "\u00ad\u200b\u200c\u200d\u2060\ufeff"
-_WITHOUT_INVISIBLE = dict.fromkeys(map(ord, _INVISIBLE))
 _CLOSERS = "\"'”’»)]_* "
-_STOPS = (".", "!", "?", "…", "。", "！", "？")
-_PAUSES = (":", ";", ",", "--", "—", "–")
+_STOPS = (".", "!", "?", "。")
+_PAUSES = (":", ";", ",", "-")
 _YEAR = r"(?:1[5-9]|20)\d\d[a-z]?"
 _AUTHOR = r"(?:[a-z]{2,3}\s+){0,2}[^\W\d_a-z][^\s,]{1,40},\s+[^\W\d_a-z]\."
 
@@ -47,7 +47,7 @@ _LIST_HEADING = re.compile(
 _AUTHOR_FIRST = re.compile(rf"\s*+{_AUTHOR}")
 _ENTRY_START = re.compile(rf"{_AUTHOR}|\[\d+\] [A-Z]|(?:\d+\. )?[A-Z]\S+ [A-Z]{{1,3}}, [A-Z]")
 _SOURCE_DETAIL = re.compile(
-    rf"\b{_YEAR}\b|\bn\.d\.|\b(?:pp?|[Vv]ol|no)\. ?\d|\d ?[-–] ?\d+\.?$|^(?:Print|Web|Ibid)\."
+    rf"\b{_YEAR}\b|\bn\.d\.|\b(?:pp?|[Vv]ol|no)\. ?\d|\d ?- ?\d+\.?$|^(?:Print|Web|Ibid)\."
 )
 _LINK = re.compile(r"https?://|www\.|\bdoi:", re.IGNORECASE)
 _LOWER_CASE_WORD = re.compile(r"(?<!\S)\W{0,3}[a-z]")
@@ -57,6 +57,12 @@ def mark_furniture(sentences: Sequence[str]) -> list[Kind]:
     """The kind of each sentence of a whole document."""
     marker = FurnitureMarker()
     return marker.feed(sentences)[1] + marker.finish()[1]
+
+
+def ends_paragraph(sentence: str) -> bool:
+    """Whether a blank line trails the sentence."""
+    end = len(sentence.rstrip())
+    return len(sentence) - end > 1 and _BLANK_LINE.search(sentence, end) is not None
 
 
 class FurnitureMarker:
@@ -74,9 +80,7 @@ class FurnitureMarker:
     def feed(self, sentences: Iterable[str]) -> tuple[list[str], list[Kind]]:
         """Take the next sentences, and return those whose kind is now settled, with their kinds."""
         for sentence in sentences:
-            trailing = sentence[len(sentence.rstrip()) :]
-            ends = len(trailing) > 0 and trailing != " " and bool(_BLANK_LINE.search(trailing))
-            self._take(sentence, ends)
+            self._take(sentence, ends_paragraph(sentence))
         return self._release()
 
     def finish(self) -> tuple[list[str], list[Kind]]:
@@ -159,7 +163,7 @@ class _ReferenceList:
     def take(self, sentence: str, ends: bool) -> int:
         """The number of sentences, up to this one, that are now known to be in the list."""
         self._held.append((sentence, ends))
-        plain = _plain(sentence)
+        plain = fold(sentence)
         self._held_words += max(1, len(_words(plain)))
         if not (_is_citation(plain) or (ends and self._in_entry and not self.has_ended)):
             self._in_entry = self._in_entry and not ends
@@ -183,10 +187,10 @@ def _is_citation(plain: str) -> bool:
 
 def _is_furniture(paragraph: str, seen_prose: bool) -> bool:
     """Whether a paragraph is a title block, heading, page number, caption, table or code."""
-    plain = paragraph.strip()
-    if plain.rstrip(_CLOSERS).endswith(_STOPS) and _is_long(plain, HEADING_WORDS):
+    finished = paragraph.rstrip().rstrip(_CLOSERS).endswith(_STOPS)
+    if finished and _is_long(paragraph, HEADING_WORDS):
         return False
-    plain = _plain(plain)
+    plain = fold(paragraph)
     ending = plain.rstrip(_CLOSERS)
     if not any(map(str.isalpha, plain)):
         return True
@@ -204,10 +208,6 @@ def _is_furniture(paragraph: str, seen_prose: bool) -> bool:
     if count <= (HEADING_WORDS if seen_prose else TITLE_BLOCK_WORDS):
         return True
     return len(_LOWER_CASE_WORD.findall(plain.replace("-", " "))) < count / 3
-
-
-def _plain(text: str) -> str:
-    return " ".join((text if text.isascii() else text.translate(_WITHOUT_INVISIBLE)).split())
 
 
 def _words(text: str) -> list[str]:

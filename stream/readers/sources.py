@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...schemas.errors import TextseamError
 from .document import Document, Extract, Failure, check_length
-from .formats import FORMATS, MAX_FILE_BYTES, UNSUPPORTED, format_of, is_document
+from .formats import FORMATS, MAX_FILE_BYTES, UNSUPPORTED, format_of, is_document, is_report
 
 STANDARD_INPUT = "-"
 PathName = str | os.PathLike[str]
@@ -119,7 +119,7 @@ def _walk(top: str, on_skipped: Callable[[str], object]) -> list[str | Failure]:
         # Word keeps a lock file named ~$NAME beside an open document.
         for name in sorted(name for name in files if not name.startswith((".", "~$"))):
             path = os.path.join(folder, name)  # noqa: PTH118 (an id keeps the folder as it was typed)
-            if is_document(Path(path)):
+            if is_document(Path(path)) and not is_report(Path(path)):
                 found.append(path)
             elif not (name.endswith(".xml") and name[:-4] + ".txt" in siblings):
                 on_skipped(_doc_id(path))

@@ -1,7 +1,6 @@
 """Events as a person reads them. Colour appears only on a terminal."""
 
 from collections import Counter
-from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.padding import Padding
@@ -9,17 +8,15 @@ from rich.table import Table
 from rich.text import Text
 
 from ...schemas.events import DeadLetter, Division, Event, Report, Section, Verdict
+from ..readers import Document
 from . import wording
 from .wording import counted, printable
-
-if TYPE_CHECKING:
-    from ..readers import Document
 
 _STYLES: dict[Verdict, str] = {"anomalous": "bold red", "clean": "bold green"}
 _WIDEST = 110
 
 
-def describe(event: Event, document: "Document | None" = None) -> list[Text]:
+def describe(event: Event, document: Document | None = None) -> list[Text]:
     """An event's lines. With the document, they give line or page numbers and quote the text."""
     if isinstance(event, Division):
         return [_division(event, document)]
@@ -39,7 +36,7 @@ class Terminal:
         self._verdicts: Counter[Verdict] = Counter()
         self.failures = 0
 
-    def show(self, event: Event, document: "Document | None" = None) -> None:
+    def show(self, event: Event, document: Document | None = None) -> None:
         self.show_lines(event, describe(event, document))
 
     def show_lines(self, event: Event, lines: list[Text]) -> None:
@@ -72,7 +69,7 @@ class Terminal:
         """Say which files of a folder were passed over, so that none is thought to be clean."""
         if names:
             some = ", ".join(names[:3]) + (", …" if len(names) > 3 else "")
-            self.note(f"Skipped {counted(len(names), 'file')} in no format that is read: {some}")
+            self.note(f"Skipped, as not documents ({len(names):,}): {some}")
 
     def summary(self) -> None:
         """Count the verdicts shown so far, if there were several, and say what a section is."""
@@ -93,7 +90,7 @@ def _name(doc_id: str) -> Text:
     return Text.assemble((printable(doc_id), "bold"), "  ")
 
 
-def _division(division: Division, document: "Document | None") -> Text:
+def _division(division: Division, document: Document | None) -> Text:
     line = Text.assemble(_name(division.doc_id), ("division", "yellow"))
     line.append(f" before sentence {division.seq + 1:,}")
     if document:
@@ -104,19 +101,18 @@ def _division(division: Division, document: "Document | None") -> Text:
     return line
 
 
-def _report(report: Report, document: "Document | None") -> list[Text]:
+def _report(report: Report, document: Document | None) -> list[Text]:
     verdict = (wording.VERDICTS[report.verdict], _STYLES.get(report.verdict, "bold yellow"))
     size = (f"  ({counted(report.sentences, 'sentence')})", "dim")
     lines = [Text.assemble(_name(report.doc_id), verdict, f": {wording.finding(report)}", size)]
-    if document and document.kinds.count("prose") < len(document.kinds):
-        aside = wording.unjudged(document.sentences, document.kinds)
+    if document and (aside := wording.unjudged(document)):
         lines.append(Text(f"  Not judged: {aside}", "dim"))
     for number, section in enumerate(report.sections, 1):
         lines += _section(number, section, document)
     return lines
 
 
-def _section(number: int, section: Section, document: "Document | None") -> list[Text]:
+def _section(number: int, section: Section, document: Document | None) -> list[Text]:
     place = f"sentences {section.start_seq + 1:,}–{section.end_seq:,}"
     details = [(label, Text(line)) for label, line in wording.reason_lines(section.reasons)]
     if document:

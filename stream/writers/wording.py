@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 
 from ...schemas.events import Kind, Reasons, Report, Verdict
+from ..readers import Document
 
 CAUTION = "A section is a lead for a person to check, not proof of plagiarism."
 
@@ -68,17 +68,18 @@ def finding(report: Report) -> str:
     return "no passage stands out"
 
 
-def unjudged(sentences: Sequence[str], kinds: Sequence[Kind]) -> str:
+def unjudged(document: Document) -> str:
     """How much of a text was set aside, or nothing if all of it was judged."""
     lengths: Counter[Kind] = Counter()
-    for sentence, kind in zip(sentences, kinds, strict=True):
+    for sentence, kind in zip(document.sentences, document.kinds, strict=True):
         lengths[kind] += len(sentence)
     names: dict[Kind, str] = {"quotation": "quotations", "other": "headings, tables and references"}
-    return "; ".join(
+    shares = [
         f"{name} ({percent(lengths[kind] / lengths.total())})"
         for kind, name in names.items()
         if lengths[kind]
-    )
+    ]
+    return "; ".join(filter(None, [*shares, document.unread]))
 
 
 def reason_lines(reasons: Reasons) -> list[tuple[str, str]]:
