@@ -13,5 +13,5 @@ MAX_RUN_CHARACTERS = 256
 MAX_METADATA_BYTES = 8_192
 MAX_METADATA_DEPTH = 16
 
-MAX_WAITING_RECORDS = 20_000
-"""Records of one document that have arrived ahead of a gap."""
+MAX_WAITING_SENTENCES = 100_000
+"""Sentences of one document that have arrived ahead of a gap."""

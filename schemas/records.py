@@ -15,9 +15,14 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 PACKED_BYTES = 400_000
 """What `pack` allows a record's sentences. The longest sentence fits, however it is escaped."""
 
+DOCUMENT_TOO_LONG = f"the document is longer than {limits.MAX_DOCUMENT_CHARACTERS:,} characters"
+
 
 class RecordError(TextseamError):
     """Why a record is refused. The message never quotes the record."""
+
+    run: str | None = None
+    """The run that the record named, if that much could be read."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -82,13 +87,21 @@ def decode_record(value: bytes | None) -> Record:
         raise RecordError(f"the value is not valid JSON: {error}") from None
     if type(fields) is not dict:
         raise RecordError("the value must be a JSON object")
+    run = fields.get("run")
+    if run is not None and not (type(run) is str and 0 < len(run) <= limits.MAX_RUN_CHARACTERS):
+        raise RecordError(f"run must be a string of 1 to {limits.MAX_RUN_CHARACTERS} characters")
+    try:
+        return _record(fields, run)
+    except RecordError as error:
+        error.run = run
+        raise
+
+
+def _record(fields: dict[str, Any], run: str | None) -> Record:
     get = fields.get
     if get("schema_version") not in (None, SCHEMA_VERSION):
         raise RecordError(f"schema_version must be {SCHEMA_VERSION}")
-
-    run, metadata = get("run"), get("metadata")
-    if run is not None and not (type(run) is str and 0 < len(run) <= limits.MAX_RUN_CHARACTERS):
-        raise RecordError(f"run must be a string of 1 to {limits.MAX_RUN_CHARACTERS} characters")
+    metadata = get("metadata")
     if metadata is not None:
         _check_metadata(metadata)
 
@@ -153,9 +166,6 @@ def pack(
         )
         for start, end in spans
     )
-
-
-DOCUMENT_TOO_LONG = f"the document is longer than {limits.MAX_DOCUMENT_CHARACTERS:,} characters"
 
 
 def _spans(texts: list[str], first: int, stop: int, most: int) -> Iterator[tuple[int, int]]:

@@ -39,10 +39,10 @@ def broker(request):
     if kafka_libraries() is not None or os.environ.get("CI") == "true":
         yield request.getfixturevalue("kafka").address
     else:
-        from textseam.stream.embedded import embedded_broker
+        from textseam.stream.embedded import EmbeddedBroker
 
-        with embedded_broker() as address:
-            yield address
+        with EmbeddedBroker() as embedded:
+            yield embedded.address
 
 
 @pytest.fixture
