@@ -1,0 +1,1 @@
+"""Hierarchical temporal memory, after Hawkins et al., Biological and Machine Intelligence."""
