@@ -207,9 +207,11 @@ def _distinct(spans: Iterable[Span]) -> list[Span]:
 
 
 def _trimmed(text: str, span: Span) -> Span:
-    passage = text[span[0] : span[1]]
-    start = span[0] + len(passage) - len(passage.lstrip())
-    return start, start + len(passage.strip())
+    start, end = span
+    passage = text[start:end]
+    if passage.isspace():
+        return span
+    return start + len(passage) - len(passage.lstrip()), end - len(passage) + len(passage.rstrip())
 
 
 def _share(part: float, whole: float) -> float | None:

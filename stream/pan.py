@@ -38,7 +38,7 @@ class Detections(NamedTuple):
 
 
 def list_corpus(folder: Path | str) -> list[Path]:
-    """The texts of a corpus, by name. A text with no labels beside it is not one of them."""
+    """The texts of a corpus, by name. Its labels say which they are."""
     texts = [path.with_suffix(".txt") for path in _xml_files(Path(folder)).values()]
     if not texts:
         raise TextseamError(f"{folder} is not a PAN corpus: it has no NAME.txt beside NAME.xml")
@@ -60,11 +60,7 @@ def read_document(path: Path) -> PanDocument:
         raise TextseamError(f"cannot read {path}: {error.strerror}") from error
     labels = path.with_suffix(".xml")
     features = _features(labels)
-    cases = sorted(
-        (_span(labels, feature), feature.get("type", ""))
-        for feature in features
-        if feature.get("name") in CASE_FEATURES
-    )
+    cases = _cases(labels, features)
     for (_, end), _ in cases:
         if end > len(text):
             raise TextseamError(
@@ -78,6 +74,11 @@ def read_document(path: Path) -> PanDocument:
         case_types=[case_type for _, case_type in cases],
         path=path,
     )
+
+
+def read_cases(labels: Path) -> list[Span]:
+    """The cases in `NAME.xml`, which is all that PAN's own measures need."""
+    return [span for span, _ in _cases(labels, _features(labels))]
 
 
 def read_detections(folder: Path | str) -> dict[str, Detections]:
@@ -112,6 +113,16 @@ def write_detections(
     except OSError as error:
         raise TextseamError(f"cannot write {path}: {error.strerror}") from error
     return path
+
+
+def _cases(path: Path, features: list[Element]) -> list[tuple[Span, str]]:
+    if any(feature.get("name") == DETECTION_FEATURE for feature in features):
+        raise TextseamError(f"{path} holds detections, where the true cases were expected")
+    return sorted(
+        (_span(path, feature), feature.get("type", ""))
+        for feature in features
+        if feature.get("name") in CASE_FEATURES
+    )
 
 
 def _is_labels(path: Path) -> bool:
