@@ -2,8 +2,10 @@
 
 import hashlib
 import multiprocessing
+import os
 import signal
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -96,7 +98,7 @@ def judge_all(
     # Forked processes share the model that is already loaded. Only Linux forks safely, and only
     # before any thread has started, which is why the pool is made to start here.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    pool = ProcessPoolExecutor(jobs, context, signal.signal, (signal.SIGINT, signal.SIG_DFL))
+    pool = ProcessPoolExecutor(jobs, context, _end_with_parent)
     try:
         pool.submit(int)
         yield _in_order(lambda task: pool.submit(judge, *task), tasks, jobs * _TASKS_AHEAD)
@@ -119,6 +121,18 @@ def _in_order(
             yield waiting.popleft().result()
     while waiting:
         yield waiting.popleft().result()
+
+
+def _end_with_parent() -> None:
+    """Left alone, a pool's processes wait for ever once their parent has been killed."""
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=wait, daemon=True).start()
 
 
 @cache

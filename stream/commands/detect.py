@@ -77,8 +77,9 @@ def detect(
                 if isinstance(outcome, Failure):
                     terminal.failure(*outcome)
                 elif as_json:
-                    for event in (*outcome.divisions, outcome.report):
-                        print_json(event)
+                    for division in outcome.divisions:
+                        print_json(division)
+                    print_json(outcome.report)
                 else:
                     terminal.show_lines(outcome.report, outcome.lines)
                 if html_folder:

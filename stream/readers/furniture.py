@@ -24,7 +24,7 @@ REFERENCE_GAP_WORDS = 45
 
 _INVISIBLE = "\u00ad\u200b\u200c\u200d\u2060\ufeff"
 _CLOSERS = "\"'”’»)]_* "
-_STOPS = (".", "!", "?", "。")
+_STOPS = (".", "!", "?", "。", "।")
 _PAUSES = (":", ";", ",", "-")
 _YEAR = r"(?:1[5-9]|20)\d\d[a-z]?"
 _AUTHOR = r"(?:[a-z]{2,3}\s+){0,2}[^\W\d_a-z][^\s,]{1,40},\s+[^\W\d_a-z]\."

@@ -6,6 +6,8 @@ from functools import cached_property
 
 from ...operators.folding import fold
 
+# Among rarer words, almost any syllable is a name or an abbreviation.
+_COMMON_WORDS = 25_000
 _WORD = re.compile(r"[a-z]+(?:-[a-z]+)*")
 _BROKEN = re.compile(r"[^\W\d_][-‐]$")
 
@@ -34,14 +36,16 @@ class LineJoiner:
             return False
         if head + tail[0] in self._spellings or head + tail[0] in self._dictionary:
             return True
-        return not (head in self._dictionary and tail[0] in self._dictionary)
+        halves = (self._dictionary.get(half, _COMMON_WORDS) for half in (head, tail[0]))
+        return following[0].islower() and max(halves) >= _COMMON_WORDS
 
     @cached_property
     def _spellings(self) -> set[str]:
         return set(_WORD.findall(fold(" ".join(self._lines)).lower()))
 
     @cached_property
-    def _dictionary(self) -> set[str]:
+    def _dictionary(self) -> dict[str, int]:
+        """Each word's rank, commonest first."""
         from ...operators.pairs.dictionary import english
 
-        return set(english().words.split())
+        return {word: rank for rank, word in enumerate(english().words.split())}

@@ -19,11 +19,12 @@ SIZE_CHANGE = 1.12
 SPACING_CHANGE = 1.2
 HEADING_WORDS = 25
 
-_ENDED = re.compile(r"[.!?…:][\"'”’)\]]*$")
+_ENDED = re.compile(r"(?<!\b[A-Z])(?<!\b[MD]r)(?<!\bMrs)[.!?…:][\"'”’)\]]*$")
 _PAGE_NUMBER = re.compile(r"\W*(?:(?i:page|p\.) ?)?(?:\d{1,4}|[ivxl]{1,6})(?: ?(?:of|/) ?\d+)?\W*")
 _NUMBERED_HEAD = re.compile(r"\d{1,4}(?: \S+){1,8}(?<![.!?])|(?:\S+ ){1,8}\d{1,4}")
 _NOTE_START = re.compile(r"\d{1,3}(?!\d)|[*†‡¹²³⁴⁵⁶⁷⁸⁹]")
-_ITEM_START = re.compile(r"[•◦▪‣·*–\uf0b7\uf0a7-]|\(?(?:\d{1,2}|[a-z])[.)] |\[\d+\]")
+_BULLETS = "•◦▪‣\uf0b7\uf0a7"
+_ITEM_START = re.compile(rf"[{_BULLETS}·*–-]|\(?(?:\d\d?|[a-z])[.)] |\[\d+\]")
 
 
 class Line(NamedTuple):
@@ -136,8 +137,13 @@ def _is_break(lines: list[Line], start: int, at: int, leading: float) -> bool:
     resized = max(before.size, after.size) > SIZE_CHANGE * min(before.size, after.size)
     next_word = (after.right - after.left) * (len(after.text.split()[0]) + 1) / len(after.text)
     spare = before.room - next_word
+    if after.text[0] in _BULLETS:
+        return True
     if after.text[0].islower():
         return spaced and spare > 0.3 * before.measure
+    following = lines[min(at + 1, len(lines) - 1)]
+    if spare > 0 and after.indent > max(following.indent, 0) + 0.7 * after.size:
+        return True
     if _ENDED.search(before.text):
         shift = after.indent - before.indent
         moved = shift > 0.7 * after.size or (shift < -0.7 * after.size and at - start > 1)
@@ -152,12 +158,12 @@ def _kind(lines: list[Line], size: float) -> Kind:
     words = sum(len(line.text.split()) for line in lines)
     if first.size > SIZE_CHANGE * size and words <= HEADING_WORDS:
         return "other"
-    indents = [line.indent for line in lines]
-    flush = (
-        len(lines) > 1 and max(indents[1:]) - min(indents[1:]) < 2 and first.indent > indents[1] - 2
-    )
-    set_off = flush and 1.5 * size < min(indents) < first.measure / 3
-    return "quotation" if set_off and not _ITEM_START.match(first.text) else "prose"
+    # Indented lines that each end a sentence are short paragraphs, such as dialogue.
+    if all(_ENDED.search(line.text) for line in lines[:-1]) or _ITEM_START.match(first.text):
+        return "prose"
+    indents = [line.indent for line in lines[1:]]
+    flush = max(indents) < min(*indents, first.indent) + 2
+    return "quotation" if flush and 1.5 * size < min(indents) < first.measure / 3 else "prose"
 
 
 def _block(lines: list[Line], kind: Kind, joiner: LineJoiner) -> Block:

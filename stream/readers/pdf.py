@@ -5,7 +5,6 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from statistics import median
 from typing import Any
 
 import pypdfium2 as pdfium
@@ -66,14 +65,17 @@ def _lines(text_page: Any, number: int) -> list[Line]:
             match[0],
         )
         words = words.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        letters = [at for at in range(start, end, (end - start) // 4 + 1) if text[at] != " "]
+        # Three letters stand for the line, so that a raised mark or a large initial does not.
+        probes = (start, (start + end - 1) // 2, max(start, end - 5))
+        letters = (at if text[at] != " " else at - 1 for at in probes)
+        size, typical = sorted((_size(handle, at), at) for at in letters)[1]
         line = Line(
             text=words.replace("\x02", "-"),
             page=number,
             left=_origin(handle, start)[0],
             right=text_page.get_charbox(end - 1, loose=True)[2],
-            baseline=median(_origin(handle, at)[1] for at in letters),
-            size=median(_size(handle, at) for at in letters),
+            baseline=_origin(handle, typical)[1],
+            size=size,
         )
         # A raised or lowered character makes PDFium start a new line in the middle of one.
         if lines and _continues(lines[-1], line):

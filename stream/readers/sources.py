@@ -42,7 +42,12 @@ class Source:
         if chosen in UNSUPPORTED:
             raise TextseamError(f"{UNSUPPORTED[chosen]} cannot be read: save it as DOCX or text")
         reader = importlib.import_module(f".{FORMATS[chosen]}", __package__)
-        extract: Extract = reader.extract(data)
+        try:
+            extract: Extract = reader.extract(data)
+        except TextseamError:
+            raise
+        except Exception as error:  # Whatever one odd file does to a parser, the rest are read.
+            raise TextseamError(f"it could not be read as {chosen} ({error!r})") from error
         check_length(len(extract.text))
         return extract
 
@@ -76,7 +81,7 @@ def find_sources(
     on_skipped: Callable[[str], object] = lambda name: None,
 ) -> Iterator[Source | Failure]:
     """List documents without reading them. `on_skipped` hears of a folder's other files."""
-    for given in map(os.fspath, paths):
+    for given in (os.fspath(path) for path in paths):
         is_folder = given != STANDARD_INPUT and os.path.isdir(given)  # noqa: PTH112 (never raises)
         for name in _walk(given, on_skipped) if is_folder else [given]:
             if isinstance(name, Failure):
