@@ -31,11 +31,15 @@ _AUTHOR = r"(?:[a-z]{2,3}\s+){0,2}[^\W\d_a-z][^\s,]{1,40},\s+[^\W\d_a-z]\."
 
 _BLANK_LINE = re.compile(r"(?>\r\n?|\n)[^\r\n]*+[\r\n]")
 _CAPTION = re.compile(r"(?:Figure|Fig\.|Table|Chapter|Page|Appendix|Section) [\dIVX]+(?:[.:]|$)")
+_TITLE_PAGE = re.compile(
+    r"Submitted (?:in|to|by|for) |(?:by )?(?:[^a-z ]\S* ){2,}[^a-z ]\S*$|by [A-Z]"
+)
 _CODE_SYMBOL = re.compile(r"[{}=<>|\\#]|\w\(|\w_\w")
 _LIST_TITLES = (
     "references|reference list|list of references|references cited|bibliography|"
     "selected bibliography|works cited|work cited|works consulted|literature cited|sources|"
-    "endnotes|footnotes|notes|further reading"
+    "endnotes|footnotes|notes|further reading|references and further reading|"
+    "references and notes|notes and references"
 )
 _LIST_HEADING = re.compile(
     r"[\s#*_]*+(?:\d+\.?\s+)?(?=[A-Z])(?i:"
@@ -45,7 +49,9 @@ _LIST_HEADING = re.compile(
     + rf")(?:[\s*_:.={_INVISIBLE}-]*+$|[*_:]*\s+(?=[^a-z\s]))"
 )
 _AUTHOR_FIRST = re.compile(rf"\s*+{_AUTHOR}")
-_ENTRY_START = re.compile(rf"{_AUTHOR}|\[\d+\] [A-Z]|(?:\d+\. )?[A-Z]\S+ [A-Z]{{1,3}}, [A-Z]")
+_ENTRY_START = re.compile(
+    rf"{_AUTHOR}|\[\d+\] [A-Z]|\({_YEAR}\) [A-Z]|[A-Z]\S+ [A-Z]{{1,3}}(?:, [A-Z]| \(\d| et al)"
+)
 _SOURCE_DETAIL = re.compile(
     rf"\b{_YEAR}\b|\bn\.d\.|\b(?:pp?|[Vv]ol|no)\. ?\d|\d ?- ?\d+\.?$|^(?:Print|Web|Ibid)\."
 )
@@ -164,6 +170,8 @@ class _ReferenceList:
         """The number of sentences, up to this one, that are now known to be in the list."""
         self._held.append((sentence, ends))
         plain = fold(sentence)
+        if heading := _LIST_HEADING.match(plain):
+            plain = plain[heading.end() :]
         self._held_words += max(1, len(_words(plain)))
         if not (_is_citation(plain) or (ends and self._in_entry and not self.has_ended)):
             self._in_entry = self._in_entry and not ends
@@ -196,7 +204,8 @@ def _is_furniture(paragraph: str, seen_prose: bool) -> bool:
         return True
     if ending.endswith(_STOPS + _PAUSES):
         label = (plain.isupper() and plain[0].isalnum()) or bool(_CAPTION.match(plain))
-        if label and not _is_long(plain, HEADING_WORDS):
+        title = not seen_prose and plain[0].isalnum() and _TITLE_PAGE.match(plain) is not None
+        if (label or title) and not _is_long(plain, HEADING_WORDS):
             return True
         if ending.endswith(_STOPS):
             return False

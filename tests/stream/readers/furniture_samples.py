@@ -5,6 +5,7 @@ TITLE_BLOCKS = [
     "An inquiry into the causes and the effects of the matter at hand\n\nA. Student\n\n"
     "Department of History, Example University\n\nHIST 210: Modern Europe\n\nMarch 12, 2024",
     "TERM PAPER\n\nName: A. Student\nStudent ID: 20481234\nCourse: Writing 2\nWord count: 2,014",
+    "Why Do We Sleep?\n\nby A. Student.\n\nSubmitted in partial fulfilment of the degree.",
 ]
 
 REFERENCE_LISTS = {
@@ -45,6 +46,11 @@ REFERENCE_LISTS = {
         '[1] J. Abbot and M. Brill, "The effect of sleep on the memory of young adults," '
         "J. Examples, vol. 12, no. 3, pp. 145-167, Mar. 2004.",
         "[2] P. Carrow, How cities were built and why they fell, 2nd ed. London: Sample, 2011.",
+    ],
+    "Springer": [
+        "References and notes",
+        "Abbot J (2004) The effect of sleep on the memory of young adults, Examples 12",
+        "Carrow P et al. (2011) How cities were built and why they fell. Examples 19: 55.",
     ],
     "Vancouver": [
         "References:",
