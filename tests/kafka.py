@@ -10,6 +10,15 @@ import urllib.error
 import urllib.request
 from pathlib import Path
 
+PROMPT_CLEANING = {
+    "log.retention.check.interval.ms": 1000,
+    "log.cleaner.backoff.ms": 1000,
+    "log.initial.task.delay.ms": 1000,
+    "log.segment.delete.delay.ms": 100,
+    "log.cleaner.dedupe.buffer.size": 8_000_000,
+}
+"""Broker settings under which retention and compaction take effect within seconds."""
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as server:
@@ -92,6 +101,13 @@ class Kafka:
             raise
         return self
 
+    def holds(self, text, topic):
+        """Whether some bytes are anywhere in a topic's files."""
+        try:
+            return any(text in path.read_bytes() for path in self.data.glob(f"{topic}-*/*.log*"))
+        except FileNotFoundError:  # The cleaner has just replaced a segment.
+            return self.holds(text, topic)
+
     def kill(self):
         self.process.kill()
         self.process.wait()
@@ -158,9 +174,9 @@ class Worker:
             return 0, ""
 
     def metric(self, name):
-        """The sum of a metric's samples."""
+        """One sample of a metric, or the sum of them all if `name` has no labels."""
         samples = (line.rsplit(" ", 1) for line in self.get("/metrics")[1].splitlines())
-        return sum(float(value) for key, value in samples if key.split("{")[0] == name)
+        return sum(float(value) for key, value in samples if name in (key, key.split("{")[0]))
 
     def stop(self, timeout=30):
         """Send SIGTERM and return the exit status."""

@@ -10,9 +10,9 @@ import orjson
 from aiokafka import ConsumerRecord
 from faust.types import TP
 
-from ...operators.sentences import split_sentences
 from ...schemas.errors import TextseamError
 from ...schemas.records import RecordError, Sentences, WholeText, decode_key, decode_record
+from ..readers import split_text
 from .announcer import Announcer
 from .corrections import Batch
 from .document import Document
@@ -146,8 +146,10 @@ class Breath:
 
 
 def _split(whole: WholeText) -> Sentences:
-    sentences = split_sentences(whole.text)
-    return Sentences(seq=0, sentences=sentences, last=True, run=whole.run, metadata=whole.metadata)
+    sentences, kinds = split_text(whole.text)
+    return Sentences(
+        seq=0, sentences=sentences, kinds=kinds, last=True, run=whole.run, metadata=whole.metadata
+    )
 
 
 def _offsets(value: bytes | None, *names: str) -> list[int]:

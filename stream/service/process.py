@@ -13,9 +13,9 @@ from typing import Any, NoReturn
 from aiokafka.errors import KafkaError
 
 from ...operators.model import Model, load_model
-from ...operators.sentences import split_sentences
 from ...schemas.errors import TextseamError
 from ..connection import Connection
+from ..readers import split_text
 from ..runner import Run
 from ..samples import ESSAY
 from .app import Service
@@ -83,5 +83,5 @@ class Tasks:
 def _warm_up(model: Model, false_alarm_rate: float) -> None:
     """Compile the kernels before joining the group, so that no document waits for that."""
     run = Run(model, "warm-up", "warm-up", false_alarm_rate)
-    run.feed(split_sentences(ESSAY.read_text("utf-8")))
+    run.feed(*split_text(ESSAY.read_text("utf-8")))
     run.close()

@@ -28,10 +28,10 @@ class Store:
         self._database = sqlite3.connect(path)
         self._database.executescript(
             """
-            PRAGMA locking_mode = EXCLUSIVE;
-            PRAGMA auto_vacuum = FULL;
             PRAGMA journal_mode = OFF;
             PRAGMA synchronous = OFF;
+            PRAGMA locking_mode = EXCLUSIVE;
+            PRAGMA auto_vacuum = FULL;
             PRAGMA secure_delete = ON;
             CREATE TABLE entries (key BLOB PRIMARY KEY, value BLOB);
             """

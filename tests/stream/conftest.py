@@ -4,7 +4,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.kafka import Kafka, Worker, kafka_libraries
+from tests.kafka import PROMPT_CLEANING, Kafka, Worker, kafka_libraries
 
 
 def new_prefix():
@@ -22,14 +22,7 @@ def needs_kafka():
 @pytest.fixture(scope="session")
 def kafka(needs_kafka, tmp_path_factory):
     """An Apache Kafka node that all tests share. It applies retention within a second."""
-    prompt_cleaning = {
-        "log.retention.check.interval.ms": 1000,
-        "log.cleaner.backoff.ms": 1000,
-        "log.initial.task.delay.ms": 1000,
-        "log.segment.delete.delay.ms": 100,
-        "log.cleaner.dedupe.buffer.size": 8_000_000,
-    }
-    with Kafka(tmp_path_factory.mktemp("kafka"), prompt_cleaning) as node:
+    with Kafka(tmp_path_factory.mktemp("kafka"), PROMPT_CLEANING) as node:
         yield node
 
 

@@ -3,10 +3,12 @@
 import json
 import time
 import uuid
+from contextlib import closing
 
 import confluent_kafka
 import orjson
 
+from tests.kafka import wait_until
 from textseam.operators.sentences import split_sentences
 from textseam.stream.runner import Run
 from textseam.stream.samples import ESSAY
@@ -33,7 +35,7 @@ class Outside:
         self.repeats = 0
         self.reports = []
         self._failures = []
-        common = {"bootstrap.servers": broker, **QUIET}
+        self._common = common = {"bootstrap.servers": broker, **QUIET}
         self.producer = confluent_kafka.Producer(
             common
             | {"enable.idempotence": True, "message.max.bytes": 10**7, "linger.ms": 2}
@@ -41,11 +43,7 @@ class Outside:
             | {"delivery.report.only.error": True}
             | producer_settings
         )
-        self.consumer = confluent_kafka.Consumer(
-            common
-            | {"group.id": uuid.uuid4().hex, "enable.auto.commit": False, "fetch.wait.max.ms": 50}
-            | {"auto.offset.reset": "earliest"}
-        )
+        self.consumer = self._new_consumer()
         self._partitions = [
             confluent_kafka.TopicPartition(topic, number, confluent_kafka.OFFSET_BEGINNING)
             for topic in self.topics.outputs
@@ -115,6 +113,50 @@ class Outside:
         self.report(doc_id, **fields)
         self.catch_up()
         return {event["event_id"]: event for event in self.matching(doc_id=doc_id, **fields)}
+
+    def fetch(self, topic, partition, offset):
+        """The value of one record."""
+        with closing(self._new_consumer()) as consumer:
+            consumer.assign([confluent_kafka.TopicPartition(topic, partition, offset)])
+            return consumer.poll(60).value()
+
+    def journal(self):
+        """The entries of the state topic that have not been deleted."""
+        topic, entries = f"{self.topics.prefix}.state", {}
+        with closing(self._new_consumer({"enable.partition.eof": True})) as consumer:
+            unread = set(consumer.list_topics(topic, 30).topics[topic].partitions)
+            start = confluent_kafka.OFFSET_BEGINNING
+            consumer.assign([confluent_kafka.TopicPartition(topic, n, start) for n in unread])
+            while unread:
+                message = consumer.poll(60)
+                if message.error():
+                    unread.discard(message.partition())
+                else:
+                    entries[message.key()] = message.value()
+        return [json.loads(value) for value in entries.values() if value]
+
+    def wait_for_commit(self):
+        """Return once the workers have committed all the input so far."""
+        self.flush()
+        topic = self.topics.sentences
+        with closing(self._new_consumer({"group.id": f"{self.topics.prefix}.workers"})) as group:
+            numbers = group.list_topics(topic, 30).topics[topic].partitions
+            inputs = [confluent_kafka.TopicPartition(topic, number) for number in numbers]
+            ends = [group.get_watermark_offsets(tp, 30)[1] for tp in inputs]
+
+            def committed():
+                offsets = group.committed(inputs, 30)
+                return all(max(0, tp.offset) >= end for tp, end in zip(offsets, ends, strict=True))
+
+            wait_until(committed, "a commit")
+
+    def _new_consumer(self, settings=None):
+        return confluent_kafka.Consumer(
+            self._common
+            | {"group.id": uuid.uuid4().hex, "enable.auto.commit": False, "fetch.wait.max.ms": 50}
+            | {"auto.offset.reset": "earliest"}
+            | (settings or {})
+        )
 
     def __enter__(self):
         return self
