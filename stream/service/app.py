@@ -31,7 +31,7 @@ CHECKPOINT_SECONDS = 1.0
 BEACON_SECONDS = 10
 """Kafka compacts a segment only once a later write has rolled it, so idle partitions get one."""
 UNREADY_SECONDS = 10
-"""A worker that has committed nothing for this long has lost the broker."""
+"""A worker that has committed nothing for this long has lost the broker, and reads no more."""
 BACKLOG_SENTENCES = 40_000
 """Input waits in Kafka while the backlog is over this."""
 DOCUMENT_WEIGHT = (40, 2_000)
@@ -106,11 +106,12 @@ class Service:
 
     @property
     def ready(self) -> bool:
-        return (
-            self._generation is not None
-            and not (self._draining or self._app.rebalancing or self._recoveries)
-            and time.monotonic() - self._committed_at < UNREADY_SECONDS
-        )
+        busy = self._draining or self._app.rebalancing or self._recoveries
+        return self._generation is not None and not (busy or self._cut_off)
+
+    @property
+    def _cut_off(self) -> bool:
+        return time.monotonic() - self._committed_at > UNREADY_SECONDS
 
     def measure(self) -> None:
         """Bring the gauges up to date."""
@@ -147,7 +148,7 @@ class Service:
     def _positions(self) -> dict[TP, int]:
         least, most = DOCUMENT_WEIGHT
         backlog = sum(min(least + size, most) for _, size in self._backlog()) + len(self._outbox)
-        paused = self._draining or backlog > BACKLOG_SENTENCES
+        paused = self._draining or self._cut_off or backlog > BACKLOG_SENTENCES
         return {
             tp: position
             for partition in self._partitions.values()
@@ -164,7 +165,8 @@ class Service:
     async def _on_revoked(self, *_: object, **__: object) -> None:
         await self._within(3, self._checkpoint())
 
-    async def _on_assigned(self, _: object, assigned: set[TP], **__: object) -> None:
+    async def _on_assigned(self, *_: object, **__: object) -> None:
+        assigned = self._app.consumer.assignment()
         numbers = {tp.partition for tp in assigned}
         if len(assigned) != len(numbers) * len(self._topics.consumed):
             raise TextseamError("a topic's partitions have changed: start the worker again")

@@ -8,6 +8,7 @@
 5. Faust reads the records of aborted transactions.
 6. Faust lets `BROKER_URL` and other variables override the settings that it is given.
 7. When an agent raises, Faust restarts it past the record.
+8. Faust never asks aiokafka why the group refused it, and waits for ever.
 """
 
 import asyncio
@@ -125,6 +126,10 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
                             return max(0, int(offset))
             await asyncio.sleep(RETRY_SECONDS)
 
+    async def check(self) -> None:
+        """Correction 8."""
+        self._ensure_consumer()._coordinator.check_errors()
+
     async def leave(self) -> None:
         await self._ensure_consumer()._coordinator.close()
 
@@ -162,6 +167,9 @@ class Consumer(driver.Consumer):
 
     async def committed(self, tp: TP) -> int:
         return await self._call(self._thread.committed(tp))
+
+    async def check(self) -> None:
+        await self._call(self._thread.check())
 
     async def leave(self) -> None:
         """Leave the group, so that the other workers need not wait for the session to end."""
@@ -217,6 +225,10 @@ class App(faust.App):
         self._crash(exc)  # Correction 7.
 
     async def wait_for_crash(self) -> None:
-        """Raise what ended an agent, the consumer or the producer."""
-        await self._crashed.wait()
+        """Raise what ended an agent, the consumer or the producer, or kept us out of the group."""
+        while not self.crashed:
+            if self.topics.started:
+                await self.consumer.check()
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._crashed.wait(), 1)
         raise self.crash_reason or RuntimeError("Faust stopped")

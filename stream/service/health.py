@@ -39,7 +39,9 @@ class Health:
             await web.TCPSite(runner, host, port).start()
         except OSError as error:
             if address is not None or error.errno != errno.EADDRINUSE:
-                cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+                cause = (
+                    os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+                )
                 raise TextseamError(f"cannot listen on {host}:{port}: {cause}") from error
             await web.TCPSite(runner, host, 0).start()
         return f"{host}:{runner.addresses[0][1]}"

@@ -66,6 +66,13 @@ def test_a_taken_port_is_named_in_one_line(broker, prefix):
         assert f"cannot listen on {address}" in refusal(broker, prefix, "--http", address)
 
 
+def test_a_worker_that_the_group_refuses_says_so_and_exits(kafka, start_worker):
+    """Correction 8. Brokers allow a session of half an hour at most."""
+    worker = start_worker("--partitions", 1, "--session-timeout", 3600, wait=False)
+    assert worker.process.wait(60) == 1
+    assert "InvalidSessionTimeout" in worker.log.splitlines()[-1]
+
+
 def create(broker, *topics):
     admin = AdminClient({"bootstrap.servers": broker})
     for created in admin.create_topics(list(topics)).values():
