@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,14 +35,17 @@ class Retina:
 
     @classmethod
     def load(cls, path: Path) -> "Retina":
-        with np.load(path) as file:
-            if file["format"] != _FORMAT:
-                raise TextseamError(f"{path} was written by another version of textseam.")
-            words = file["words"].tobytes().decode().split("\n")
-            frequencies, contexts = file["frequencies"], file["contexts"]
-        # The kernels index with these unchecked.
-        if not len(words) == len(frequencies) == len(contexts) or contexts.max() >= CELLS:
-            raise TextseamError(f"{path} is damaged.")
+        try:
+            with np.load(path) as file:
+                if file["format"] != _FORMAT:
+                    raise TextseamError(f"{path} was written by another version of textseam")
+                words = file["words"].tobytes().decode().split("\n")
+                frequencies, contexts = file["frequencies"], file["contexts"]
+            # The kernels index with these unchecked.
+            if not len(words) == len(frequencies) == len(contexts) or contexts.max() >= CELLS:
+                raise ValueError("the arrays do not fit together")
+        except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
+            raise TextseamError(f"{path} is missing or damaged") from error
         return cls(words, frequencies, contexts)
 
     def save(self, path: Path) -> None:

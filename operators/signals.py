@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from .compiled import kernel
 from .fingerprint import MergedWindow
+from .htm.connections import wide
 from .htm.settings import MemorySettings
 from .htm.temporal_memory import TemporalMemory
 from .likelihood import AnomalyLikelihood
@@ -74,8 +75,7 @@ class SignalOperator:
         """A row for each of the next sentences, with a column for each of `SIGNAL_NAMES`."""
         retina, bounds = self._retina, tokens.bounds
         ids = retina.vocabulary.lookup(tokens.keys)
-        columns = np.empty((len(ids), 1), np.int32)
-        _encode(ids, tokens.keys, columns)
+        columns = token_columns(ids, tokens.keys)
         ages = self._memory.compute(columns).ages
         rows = np.empty((len(bounds) - 1, len(SIGNAL_NAMES)), np.float32)
         relative = np.empty(len(rows), np.float32)
@@ -89,6 +89,13 @@ class SignalOperator:
     def nbytes(self) -> int:
         parts = self._memory, self._likelihood, self._window, self._first_active, self._totals
         return sum(part.nbytes for part in parts)
+
+
+def token_columns(ids: NDArray[np.int32], keys: Keys) -> NDArray[np.int32]:
+    """The memory's input for each token, from its id in the retina's vocabulary and its key."""
+    columns = np.empty((len(ids), 1), np.int32)
+    _encode(ids, keys, columns)
+    return columns
 
 
 @kernel
@@ -129,8 +136,8 @@ def _score(
             frequency = frequencies[ids[i]] if ids[i] >= 0 else _UNKNOWN_FREQUENCY
             pair = min(_PAIR_AFFINITY * frequency * before, frequency, before)
             unpredicted += ages[i] == 0
-            transitions += _surprise(np.int64(ages[i]), pair, seen)
-            first = np.int64(first_active[columns[i, 0]])
+            transitions += _surprise(wide(ages[i]), pair, seen)
+            first = wide(first_active[columns[i, 0]])
             if not first:
                 first_active[columns[i, 0]] = min(int(seen) // _TICK + 1, 0xFFFF)
             words += _surprise(int(seen) - (first - 1) * _TICK if first else 0, frequency, seen)

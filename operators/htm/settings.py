@@ -29,8 +29,8 @@ class MemorySettings:
     def __post_init__(self) -> None:
         if not 0 < self.columns * self.cells_per_column <= MAX_CELLS:
             raise ValueError(f"a temporal memory has from 1 to {MAX_CELLS} cells")
-        if self.synapses_per_segment not in [1 << n for n in range(8)]:
-            raise ValueError("synapses_per_segment must be a power of two, up to 128")
+        if not {self.cells_per_column, self.synapses_per_segment} <= {1 << n for n in range(8)}:
+            raise ValueError("cells_per_column and synapses_per_segment are powers of 2, up to 128")
         if not 1 <= self.matching_threshold <= self.activation_threshold:
             raise ValueError("matching_threshold must be from 1 to activation_threshold")
         if not 0.001 <= self.initial_permanence <= 1:

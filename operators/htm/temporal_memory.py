@@ -1,40 +1,34 @@
-"""The temporal memory: it learns which columns follow which, and scores what it did not expect.
+"""The temporal memory: it learns which columns follow which, and scores what it did not expect."""
 
-Each segment owns a fixed run of slots in one flat array of synapses. The synapses are also chained
-in a hash table, by the column that they listen to and the column that they sit on, so a step
-visits only those that lead from the last input to this one, however much has been learnt. Where
-wrong predictions are punished, all of them are needed, and the key is the first column alone.
-"""
-
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from ..compiled import Function, kernel
+from ..compiled import kernel
+from .connections import (
+    CELL,
+    ONE,
+    SEGMENT,
+    STATE,
+    SYNAPSE,
+    Indexes,
+    Records,
+    adapt,
+    create,
+    gather,
+    grow,
+    link_all,
+    part,
+    wide,
+)
 from .settings import MemorySettings
 
 Columns = NDArray[np.int32]
 """One row of distinct active columns for each step, padded at its end with -1."""
-Indexes = NDArray[np.int32]
-Records = NDArray[Any]
 
-_ONE = 1 << 15  # Permanences are fixed-point, and a slot whose permanence is 0 is free.
-_FIRST_CAPACITY = 512
-_CELL = np.dtype([("segments", "u2"), ("active", "u1")])
-_SYNAPSE = np.dtype([("next", "i4"), ("source", "u2"), ("permanence", "u2")])
-_SEGMENT = np.dtype(
-    [("born", "i4"), ("cell", "u2"), ("potential", "u1"), ("connected", "u1"), ("used", "u1")]
-)
-_RULES = "depth shift activation matching new initial connected increment decrement punishment"
-_COUNTERS = "limit segments hand clock random winners"
-_STATE = np.dtype([(name, "i8") for name in f"{_RULES} {_COUNTERS}".split()])
-
-
-def _part(function: Function) -> Function:
-    """Part of a kernel that allocates nothing. Without reference counts it runs twice as fast."""
-    return cast(Function, register_jitable(_nrt=False, error_model="numpy")(function))
+_FIRST_CAPACITY, _FIRST_BUCKETS = 1024, 8192
+_LONGEST_CHAINS = 3  # On average, before the hash table is rebuilt.
 
 
 class Predictions(NamedTuple):
@@ -61,16 +55,17 @@ class TemporalMemory:
     def __init__(self, settings: MemorySettings) -> None:
         self._settings = s = settings
         self._limit = s.max_synapses // s.synapses_per_segment
-        shift = s.synapses_per_segment.bit_length() - 1
-        counts = s.cells_per_column, shift, s.activation_threshold, s.matching_threshold
+        shifts = s.cells_per_column.bit_length() - 1, s.synapses_per_segment.bit_length() - 1
+        counts = s.cells_per_column, *shifts, s.activation_threshold, s.matching_threshold
         shares = s.initial_permanence, s.connected_permanence, s.increment, s.decrement
-        fixed = [round(share * _ONE) for share in (*shares, s.predicted_decrement)]
+        fixed = [round(share * ONE) for share in (*shares, s.predicted_decrement)]
         counters = self._limit, 0, 0, 0, s.seed & 0x7FFFFFFF, 0
-        self._state = np.array([(*counts, s.new_synapses, *fixed, *counters)], _STATE)
-        self._cells = np.zeros(s.columns * s.cells_per_column, _CELL)
+        self._state = np.array([(*counts, s.new_synapses, *fixed, *counters)], STATE)
+        self._cells = np.zeros(s.columns * s.cells_per_column, CELL)
         self._previous = np.full(s.active_columns, -1, np.int32)
         self._winners = np.zeros(s.active_columns * s.cells_per_column, np.int32)
-        self._segments, self._synapses = np.zeros(0, _SEGMENT), np.zeros(0, _SYNAPSE)
+        self._segments, self._synapses = np.zeros(0, SEGMENT), np.zeros(0, SYNAPSE)
+        self._buckets = np.zeros(0, np.int32)
         self._reserve(max(_FIRST_CAPACITY, s.active_columns))
 
     def compute(self, columns: Columns, learn: bool = True) -> Predictions:
@@ -88,7 +83,7 @@ class TemporalMemory:
                 return Predictions(scores, ages)
             if done < 0:
                 raise ValueError(f"columns must be below {self._settings.columns}")
-            self._reserve(2 * len(self._segments))
+            self._reserve(len(self._segments) * 5 // 4 + len(self._previous))
 
     def reset(self) -> None:
         """Start a new sequence, and keep what has been learnt."""
@@ -108,8 +103,9 @@ class TemporalMemory:
         self._segments = _extended(self._segments, capacity)
         self._synapses = _extended(self._synapses, slots)
         self._touched = np.empty(capacity, np.int32)
-        self._buckets = np.full(1 << (slots - 1).bit_length(), -1, np.int32)
-        _link_all(self._state, self._segments, self._synapses, self._buckets)
+        if slots > _LONGEST_CHAINS * len(self._buckets):
+            self._buckets = np.full(max(slots * 2 // 3, _FIRST_BUCKETS), -1, np.int32)
+            link_all(self._state, self._segments, self._synapses, self._buckets)
 
 
 def _extended(records: Records, length: int) -> Records:
@@ -118,141 +114,13 @@ def _extended(records: Records, length: int) -> Records:
     return longer
 
 
-@_part
-def _random(s: Any, below: int) -> int:
-    s.random = (s.random * 1103515245 + 12345) & 0x7FFFFFFF
-    return int((s.random * below) >> 31)
-
-
-@_part
-def _bucket(s: Any, source_column: int, column: int, size: int) -> int:
-    key = source_column << 16 if s.punishment else source_column << 16 | column
-    return (key * 0x1E3779B97F4A7C15 >> 32) & (size - 1)
-
-
-@_part
-def _home(s: Any, source: int, cell: int, size: int) -> int:
-    depth = np.uint32(s.depth)
-    return _bucket(
-        s, np.int64(np.uint32(source) // depth), np.int64(np.uint32(cell) // depth), size
-    )
-
-
-@kernel
-def _link_all(state: Records, segments: Records, synapses: Records, buckets: Indexes) -> None:
-    s = state[0]
-    for i in range(s.segments << s.shift):
-        if synapses[i].permanence:
-            home = _home(s, synapses[i].source, segments[i >> s.shift].cell, len(buckets))
-            synapses[i].next, buckets[home] = buckets[home], i
-
-
-@_part
-def _destroy(s: Any, synapses: Records, buckets: Indexes, cell: int, synapse: int) -> None:
-    home = _home(s, synapses[synapse].source, cell, len(buckets))
-    before = buckets[home]
-    if before == synapse:
-        buckets[home] = synapses[synapse].next
-    else:
-        while synapses[before].next != synapse:
-            before = synapses[before].next
-        synapses[before].next = synapses[synapse].next
-    synapses[synapse].permanence = 0
-
-
-@_part
-def _gather(
-    s: Any, cells: Records, segments: Records, synapses: Records, buckets: Indexes,
-    touched: Indexes, source_column: int, column: int, count: int,
-) -> int:  # fmt: skip
-    """Add the active synapses from one column to another to their segments' overlaps."""
-    i = buckets[_bucket(s, source_column, column, len(buckets))]
-    while i >= 0:
-        synapse = synapses[i]
-        if 0 <= synapse.source - source_column * s.depth < s.depth and cells[synapse.source].active:
-            segment = segments[i >> s.shift]
-            if s.punishment or 0 <= segment.cell - column * s.depth < s.depth:
-                if not segment.potential:
-                    touched[count] = i >> s.shift
-                    count += 1
-                segment.potential += 1
-                segment.connected += synapse.permanence >= s.connected
-        i = synapse.next
-    return count
-
-
-@_part
-def _adapt(
-    s: Any, cells: Records, synapses: Records, buckets: Indexes,
-    segment: int, cell: int, if_active: int, otherwise: int,
-) -> None:  # fmt: skip
-    """Hebb's rule: change each permanence by whether its source was active."""
-    for i in range(segment << s.shift, (segment + 1) << s.shift):
-        if synapses[i].permanence:
-            change = if_active if cells[synapses[i].source].active else otherwise
-            if synapses[i].permanence + change > 0:
-                synapses[i].permanence = min(synapses[i].permanence + change, _ONE)
-            else:
-                _destroy(s, synapses, buckets, cell, i)
-
-
-@_part
-def _grow(
-    s: Any, cells: Records, synapses: Records, buckets: Indexes, winners: Indexes,
-    segment: int, cell: int, wanted: int,
-) -> None:  # fmt: skip
-    """Connect to a random sample of the last winners, in place of the weakest idle synapses."""
-    for n in range(s.winners):
-        if wanted <= 0:
-            break
-        pick = n + _random(s, s.winners - n)
-        winners[n], winners[pick] = winners[pick], winners[n]
-        slot, weakest = -1, _ONE + 1
-        for i in range(segment << s.shift, (segment + 1) << s.shift):
-            permanence = synapses[i].permanence
-            if permanence and synapses[i].source == winners[n]:
-                slot = -1
-                break
-            if permanence < weakest and not (permanence and cells[synapses[i].source].active):
-                slot, weakest = i, permanence
-        if slot >= 0:
-            if weakest:
-                _destroy(s, synapses, buckets, cell, slot)
-            home = _home(s, winners[n], cell, len(buckets))
-            synapses[slot].source, synapses[slot].permanence = winners[n], s.initial
-            synapses[slot].next, buckets[home] = buckets[home], slot
-            wanted -= 1
-
-
-@_part
-def _create(
-    s: Any, cells: Records, segments: Records, synapses: Records, buckets: Indexes, cell: int
-) -> int:
-    """A new segment. At the cap, a clock hand takes the next one unused since it last passed."""
-    index = s.segments
-    if index < s.limit:
-        s.segments += 1
-    else:
-        while True:
-            index, s.hand = s.hand, s.hand + 1 if s.hand + 1 < s.limit else 0
-            if not segments[index].used:
-                break
-            segments[index].used = 0
-        old = np.int64(segments[index].cell)
-        _adapt(s, cells, synapses, buckets, index, old, -_ONE, -_ONE)
-        cells[old].segments -= 1
-    segments[index].cell, segments[index].born = cell, s.clock
-    cells[cell].segments += 1
-    return int(index)
-
-
-@_part
+@part
 def _new_winner(s: Any, cells: Records, winners: Indexes, column: int) -> int:
     """The least used cell. A column that stays active keeps its winner, and so learns to repeat."""
     best = column * s.depth
     for n in range(s.winners):
-        if 0 <= winners[n] - best < s.depth:
-            return np.int64(winners[n]).item()
+        if winners[n] >> s.depth_shift == column:
+            return wide(winners[n])
     for cell in range(best + 1, best + s.depth):
         if cells[cell].segments < cells[best].segments:
             best = cell
@@ -283,26 +151,26 @@ def _run(
         for i in range(width):
             if previous[i] >= 0:
                 for j in range(1 if s.punishment else active):
-                    source, column = np.int64(previous[i]), np.int64(columns[step, j])
-                    count = _gather(
+                    source, column = wide(previous[i]), wide(columns[step, j])
+                    count = gather(
                         s, cells, segments, synapses, buckets, touched, source, column, count
                     )
 
         # 2. Active segments make their cells win, and learn. Matching ones compete, or are wrong.
         for i in range(count):
-            index = np.int64(touched[i])
+            index = wide(touched[i])
             segment = segments[index]
-            cell, overlap = np.int64(segment.cell), np.int64(segment.potential)
+            cell, overlap = wide(segment.cell), wide(segment.potential)
             fired = segment.connected >= s.activation
             segment.potential = segment.connected = 0
             if overlap < s.matching:
                 continue
             j = 0
-            while j < active and not 0 <= cell - columns[step, j] * s.depth < s.depth:
+            while j < active and cell >> s.depth_shift != columns[step, j]:
                 j += 1
             if j == active:
                 if learn:
-                    _adapt(s, cells, synapses, buckets, index, cell, -s.punishment, np.int64(0))
+                    adapt(s, cells, synapses, buckets, index, cell, -s.punishment, wide(0))
             elif fired:
                 predicted[j], age = 1, max(age, s.clock - segment.born)
                 n = 0
@@ -313,8 +181,8 @@ def _run(
                     won += 1
                 if learn:
                     segment.used = 1
-                    _adapt(s, cells, synapses, buckets, index, cell, s.increment, -s.decrement)
-                    _grow(s, cells, synapses, buckets, winners, index, cell, s.new - overlap)
+                    adapt(s, cells, synapses, buckets, index, cell, s.increment, -s.decrement)
+                    grow(s, cells, synapses, buckets, winners, index, cell, s.new - overlap)
             elif overlap > overlaps[j] or (overlap == overlaps[j] and index < best[j]):
                 best[j], overlaps[j] = index, overlap
 
@@ -322,21 +190,20 @@ def _run(
         bursting = 0
         for j in range(active):
             if not predicted[j] and best[j] >= 0:
-                index, cell = np.int64(best[j]), np.int64(segments[best[j]].cell)
+                index, cell = wide(best[j]), wide(segments[best[j]].cell)
                 chosen[won + bursting] = cell
                 bursting += 1
                 if learn:
                     segments[index].used = 1
-                    _adapt(s, cells, synapses, buckets, index, cell, s.increment, -s.decrement)
-                    _grow(s, cells, synapses, buckets, winners, index, cell, s.new - overlaps[j])
+                    adapt(s, cells, synapses, buckets, index, cell, s.increment, -s.decrement)
+                    grow(s, cells, synapses, buckets, winners, index, cell, s.new - overlaps[j])
         for j in range(active):
             if not predicted[j] and best[j] < 0:
-                cell = _new_winner(s, cells, winners, np.int64(columns[step, j]))
+                cell = _new_winner(s, cells, winners, wide(columns[step, j]))
                 chosen[won + bursting] = cell
                 bursting += 1
                 if learn and s.winners:
-                    index = _create(s, cells, segments, synapses, buckets, cell)
-                    _grow(s, cells, synapses, buckets, winners, index, cell, s.new)
+                    create(s, cells, segments, synapses, buckets, winners, cell)
 
         # 4. This step becomes the context of the next.
         for j in range(width):

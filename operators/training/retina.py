@@ -46,7 +46,7 @@ def train_retina(
     texts: Sequence[TrainingText],
     seed: int,
     progress: Progress,
-    settings: RetinaSettings = RetinaSettings(),  # noqa: B008
+    settings: RetinaSettings = RetinaSettings(),
 ) -> Retina:
     """Learn a vocabulary, its frequencies and its fingerprints. Labels are not used."""
     words, documents = _read(texts, settings, progress)
@@ -56,7 +56,7 @@ def train_retina(
     content = np.array([is_content_word(word) for word in words], bool)
     snippets = _snippets(ids, content, settings.snippet_tokens)
     if min(*snippets.shape, content.sum()) < 2:
-        raise TextseamError("There is too little text to train a retina on.")
+        raise TextseamError("There is too little text to train a retina on")
     places = _organise(_embed(snippets, settings.dimensions, seed), settings, seed, progress)
     contexts = _contexts(snippets, places, settings, progress)
     return Retina(words, (counts[1:] / counts.sum()).astype(np.float32), contexts)
@@ -79,7 +79,7 @@ def _read(
         distinct.append(keys)
     keys, spread = np.unique(np.concatenate(distinct), return_counts=True)
     if not len(keys):
-        raise TextseamError("There is no text to train a retina on.")
+        raise TextseamError("There is no text to train a retina on")
     commonest = keys[np.argsort(-spread, kind="stable")[: settings.words]]
     return [spellings[key] for key in commonest.tolist()], documents
 
