@@ -1,0 +1,1 @@
+"""Character pairs (Marinov's CP, CPPP and SPOQ), and the search and repair built on them."""

@@ -1,0 +1,128 @@
+"""What repair remembers of one document: its words, its names, and how damaged it seems."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..compiled import kernel
+from .candidates import LEVELS, MISTYPED
+from .characters import Codes, Offsets, Records, lower, slot_of
+from .dictionary import ENTRY, Tables
+from .units import CAPITAL, IRREGULAR, LOWER, MIXED, NO_LETTERS, UNIT, UPPER, cut_units
+
+CAUSES = LEVELS * (MISTYPED + 1)
+MIN_REMEMBERED = 4
+"""Shorter words are not remembered: they are as often the remains of a longer one."""
+_NAME_ROOM = 20
+_MAX_EVIDENCE = 30.0
+_RARE = 1e-5
+
+USE = np.dtype([("check", "u4"), ("count", "i4")])
+TALLY = np.dtype([("words", "i8"), ("names", "i8"), ("evidence", "f8")])
+
+
+class Memory(NamedTuple):
+    """Of fixed size: rare words give way to new ones, and the oldest name to the newest."""
+
+    uses: Records
+    names: Records
+    name_letters: Codes
+    name_classes: Records
+    causes: Records
+    """How many recent words had each cause: intact, or one kind and level of damage."""
+    tally: Records
+
+
+def new_memory(words: int, names: int) -> Memory:
+    return Memory(
+        np.zeros(words, USE),
+        np.zeros(names, ENTRY),
+        np.zeros(names * _NAME_ROOM, np.uint32),
+        np.zeros(names, np.int64),
+        np.zeros(CAUSES),
+        np.zeros(1, TALLY),
+    )
+
+
+@kernel
+def times_used(key: Any, uses: Records) -> int:
+    slot = slot_of(key, len(uses))
+    if uses[slot]["check"] != np.uint32(key):
+        slot ^= 1
+    return int(uses[slot]["count"] * (uses[slot]["check"] == np.uint32(key)))
+
+
+@kernel
+def remember(codes: Codes, units: Records, memory: Memory) -> None:
+    """Count these words, and keep the spelling of those that the dictionary lacks."""
+    uses, names, letters, classes, _, tallies = memory
+    tally = tallies[0]
+    tally["words"] += len(units)
+    for unit in units:
+        length = unit["last"] - unit["first"]
+        if length < MIN_REMEMBERED or unit["shape"] > MIXED:
+            continue
+        slot, check = slot_of(unit["key"], len(uses)), np.uint32(unit["key"])
+        if uses[slot]["check"] != check and (
+            uses[slot ^ 1]["check"] == check or uses[slot ^ 1]["count"] < uses[slot]["count"]
+        ):
+            slot ^= 1
+        use = uses[slot]
+        if use["check"] == check:
+            use["count"] += 1
+            continue
+        use["check"], use["count"] = check, 1
+        if unit["word"] < 0 and length < _NAME_ROOM and unit["shape"] < MIXED:
+            place = tally["names"] % len(names)
+            tally["names"] += 1
+            name = names[place]
+            name["key"], name["start"], name["length"] = unit["key"], place * _NAME_ROOM, length
+            name["capital"] = 0.95 if unit["shape"] == CAPITAL else 0.04
+            name["upper"] = 0.95 if unit["shape"] == UPPER else 0.004
+            classes[place] = 0
+            for at in range(length):
+                letters[name["start"] + at] = small = lower(codes[unit["first"] + at])
+                classes[place] |= 1 << (small & 31)
+
+
+@kernel
+def suspicion(unit: Any, entries: Records) -> float:
+    """The log odds that one word gives for its text being damaged."""
+    length = unit["last"] - unit["first"]
+    if unit["shape"] == NO_LETTERS:
+        return 0.0
+    if unit["word"] >= 0:
+        remnant = length <= 4 and unit["shape"] == LOWER
+        return 1.2 if remnant and entries[unit["word"]]["prior"] < _RARE else -0.15
+    if unit["shape"] == LOWER:
+        return 1.8
+    return 2.2 if unit["shape"] in (MIXED, IRREGULAR) else 0.2
+
+
+@kernel
+def weigh_evidence(units: Records, entries: Records, tallies: Records) -> float:
+    """Page's cumulative sum of the words' suspicion. Returns its highest value among them."""
+    evidence = highest = tallies[0]["evidence"]
+    for unit in units:
+        evidence = min(max(evidence + suspicion(unit, entries), 0.0), _MAX_EVIDENCE)
+        highest = max(highest, evidence)
+    tallies[0]["evidence"] = evidence
+    return float(highest)
+
+
+@kernel
+def skim(
+    codes: Codes, bounds: Offsets, sentence: int, limit: float, tables: Tables, memory: Memory
+) -> tuple[int, Records]:
+    """Remember sentences until the evidence passes `limit`; return that one and its units."""
+    units = np.empty(64, UNIT)
+    while sentence < len(bounds) - 1:
+        start, end = bounds[sentence], bounds[sentence + 1]
+        if len(units) <= (end - start) // 2:
+            units = np.empty(end - start, UNIT)
+        count = cut_units(codes, start, end, tables.slots, tables.entries, units)
+        if weigh_evidence(units[:count], tables.entries, memory.tally) > limit:
+            return sentence, units[:count]
+        remember(codes, units[:count], memory)
+        sentence += 1
+    return sentence, units[:0]

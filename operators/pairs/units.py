@@ -1,0 +1,100 @@
+"""Cutting possibly damaged text into units: a word, with the punctuation on either side of it."""
+
+from typing import Any
+
+import numpy as np
+
+from ..compiled import kernel
+from .characters import (
+    APOSTROPHE,
+    DASH,
+    DIGIT,
+    SPACE,
+    Codes,
+    Records,
+    extend_key,
+    lower,
+    slot_of,
+    symbol,
+)
+
+LOWER, CAPITAL, UPPER, MIXED, IRREGULAR, NO_LETTERS = range(6)
+"""Shapes. Up to MIXED a word has only letters and apostrophes; IRREGULAR has signs or digits."""
+
+UNIT = np.dtype(
+    [
+        ("key", "u8"),  # hash of the word in lower case
+        ("start", "i8"),  # of the opening punctuation
+        ("first", "i8"),  # of the word
+        ("last", "i8"),  # just past the word
+        ("tail", "i8"),  # of the closing punctuation, which is after any 's
+        ("end", "i8"),
+        ("word", "i4"),  # index in the dictionary, or -1
+        ("shape", "i4"),
+    ]
+)
+
+
+@kernel
+def look_up(key: Any, slots: Records, entries: Records) -> int:
+    slot = slot_of(key, len(slots))
+    while slots[slot] >= 0 and entries[slots[slot]]["key"] != key:
+        slot = (slot + 1) & (len(slots) - 1)
+    return int(slots[slot])
+
+
+@kernel
+def cut_units(
+    codes: Codes, start: int, end: int, slots: Records, entries: Records, units: Records
+) -> int:
+    """Fill `units`, which needs room for half the characters and one more; return how many.
+
+    A unit ends at white space, or at a dash that follows its word.
+    """
+    count, at = 0, start
+    while at < end:
+        if symbol(codes[at]) == SPACE:
+            at += 1
+            continue
+        unit = units[count]
+        count += 1
+        unit["start"] = at
+        while at < end and DIGIT < symbol(codes[at]) < SPACE:
+            at += 1
+        first = last = at
+        key = running = np.uint64(0)
+        letters = capitals = apostrophes = 0
+        while at < end:
+            kind = symbol(codes[at])
+            if kind == SPACE:
+                break
+            small = lower(codes[at])
+            running = extend_key(running, small)
+            at += 1
+            if kind <= DIGIT:
+                if small == 115 and at - first > 3 and symbol(codes[at - 2]) == APOSTROPHE:
+                    if at == end or symbol(codes[at]) > DIGIT:
+                        break
+                if at - last == 2 and symbol(codes[last]) == APOSTROPHE:
+                    apostrophes += 1
+                key, last = running, at
+                letters += kind < DIGIT
+                capitals += small != codes[at - 1]
+            elif kind == DASH:
+                break
+        unit["tail"] = at if at > last and symbol(codes[at - 1]) < DIGIT else last
+        while at < end and DIGIT < symbol(codes[at]) < SPACE:
+            at += 1
+        unit["key"], unit["first"], unit["last"], unit["end"] = key, first, last, at
+        if letters == 0:
+            unit["shape"] = NO_LETTERS
+        elif letters + apostrophes < last - first:
+            unit["shape"] = IRREGULAR
+        elif capitals == 0:
+            unit["shape"] = LOWER
+        elif capitals == 1 and lower(codes[first]) != codes[first]:
+            unit["shape"] = CAPITAL
+        else:
+            unit["shape"] = UPPER if capitals == letters else MIXED
+        unit["word"] = look_up(key, slots, entries) if letters else -1
+    return count
