@@ -80,7 +80,10 @@ async def reading(
                 consumer.seek(partition, end)
         yield consumer
     finally:
-        await consumer.stop()
+        # During an outage `stop` is ended by the cancellation of one of its own fetches. In a
+        # task of its own that hides no error of ours, but it leaves the connections to be closed.
+        await asyncio.wait([asyncio.create_task(consumer.stop())])
+        await consumer._client.close()
 
 
 class Listener:

@@ -1,10 +1,13 @@
 """Writes input records in order, and knows whether the broker has them."""
 
 import asyncio
+import time
+from collections import OrderedDict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 from aiokafka import AIOKafkaProducer
+from aiokafka.errors import KafkaTimeoutError
 
 from ...schemas.errors import TextseamError
 from ..connection import Connection
@@ -21,31 +24,43 @@ class Publisher:
         self._connection = connection
         self._producer = producer
         self._topic = connection.topics.sentences
-        self._pending: set[asyncio.Future[object]] = set()
+        self._sent_at: OrderedDict[asyncio.Future[object], float] = OrderedDict()
         self._failure: BaseException | None = None
 
     async def send(self, key: bytes, value: bytes) -> None:
         """Queue a record, waiting while the broker is behind. Raises for any earlier failure."""
-        with kafka_errors(self._connection):
-            if self._failure:
-                raise self._failure
-            delivery = await self._producer.send(self._topic, value, key)
-        self._pending.add(delivery)
+        delivery = None
+        while delivery is None:
+            await self.check()
+            # This timeout says only that the queue is still full, so the record is not in it.
+            with kafka_errors(self._connection), suppress(KafkaTimeoutError):
+                delivery = await self._producer.send(self._topic, value, key)
+        self._sent_at[delivery] = time.monotonic()
         delivery.add_done_callback(self._settle)
 
     async def flush(self) -> None:
         """Return once the broker has acknowledged every record so far, or raise."""
-        if self._pending and (await asyncio.wait(self._pending, timeout=DELIVERY_SECONDS))[1]:
-            await self._connection.check()
-            raise TextseamError(
-                f"{self._connection.broker} has not taken the records in {DELIVERY_SECONDS} seconds"
-            )
+        pending = set(self._sent_at)
+        while pending:
+            _, pending = await asyncio.wait(pending, timeout=1)
+            await self.check()
+        await self.check()
+
+    async def check(self) -> None:
+        """Raise if the broker has refused a record, or has left one unanswered for too long."""
         if self._failure:
             with kafka_errors(self._connection):
                 raise self._failure
+        now = time.monotonic()
+        if now - next(iter(self._sent_at.values()), now) > DELIVERY_SECONDS:
+            # The caller may have held up the event loop, so that the record never had its chance.
+            oldest = next(iter(self._sent_at))
+            if (await asyncio.wait([oldest], timeout=DELIVERY_SECONDS / 10))[1]:
+                await self._connection.check()
+                raise TextseamError(f"{self._connection.broker} is not taking records")
 
     def _settle(self, delivery: asyncio.Future[object]) -> None:
-        self._pending.discard(delivery)
+        del self._sent_at[delivery]
         if not delivery.cancelled():
             self._failure = delivery.exception() or self._failure
 
@@ -59,7 +74,7 @@ async def publishing(connection: Connection) -> AsyncIterator[Publisher]:
         client_id="textseam",
         enable_idempotence=True,
         max_batch_size=512 * 1024,
-        request_timeout_ms=DELIVERY_SECONDS * 1000 // 2,
+        request_timeout_ms=20_000,
     )
     try:
         with kafka_errors(connection):

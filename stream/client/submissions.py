@@ -4,7 +4,7 @@ import asyncio
 import time
 import uuid
 from collections.abc import AsyncIterator, Iterable
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from typing import Any, Self
 
 from ...schemas.errors import TextseamError
@@ -166,8 +166,7 @@ class Client:
 
     async def _check_patience(self, doc_id: str) -> None:
         # A record that the broker refused will never be answered.
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self.flush(), 1)
+        await self._started().check()
         if time.monotonic() - self._active_at > self._timeout:
             await self.connection.check()
             raise TextseamError(

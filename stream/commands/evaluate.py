@@ -50,7 +50,7 @@ def evaluate(truth_dir: Path, detections_dir: Path, as_json: bool, per_document:
     _warn(names - detections.keys(), "No detections file, so scored as if nothing was found")
     _warn(detections.keys() - names, "Not in the corpus, so not scored")
     has_divisions = any(row.divisions for row in tallies.values())
-    print_scores(tallies, as_json, per_document, has_divisions)
+    print_scores(tallies, as_json, per_document, has_divisions, all(map(Path.exists, texts)))
 
 
 def _warn(names: set[str], problem: str) -> None:

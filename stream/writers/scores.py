@@ -13,11 +13,15 @@ _DIVISION_MEASURES = [name for name in Scores._fields if "division" in name]
 
 
 def print_scores(
-    tallies: Mapping[str, Tally], as_json: bool, per_document: bool, divisions: bool = True
+    tallies: Mapping[str, Tally],
+    as_json: bool,
+    per_document: bool,
+    has_divisions: bool = True,
+    has_texts: bool = True,
 ) -> None:
-    """Print each document's scores and the corpus's. Without `divisions`, theirs are undefined."""
-    blank: dict[str, Any] = {} if divisions else dict.fromkeys(_DIVISION_MEASURES)
-    if any(row.cases and not row.characters for row in tallies.values()):
+    """Print each document's scores and the corpus's. Those that lack their data are undefined."""
+    blank: dict[str, Any] = {} if has_divisions else dict.fromkeys(_DIVISION_MEASURES)
+    if not has_texts:
         # PAN's measures need no text, but these two do.
         blank |= {"character_accuracy": None, "clean_divisions_per_10k_characters": None}
     overall = scores(tallies.values())._replace(**blank)
