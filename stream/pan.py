@@ -134,7 +134,9 @@ def _xml_files(folder: Path) -> dict[str, Path]:
     if not folder.is_dir():
         raise TextseamError(f"{folder} is not a folder")
     files: dict[str, Path] = {}
-    for path in [*folder.glob("[!.]*.xml"), *folder.glob("*/[!.]*.xml")]:
+    own = [*folder.glob("[!.]*.xml"), *folder.glob("part[0-9]*/[!.]*.xml")]
+    # An archive usually unpacks into one more folder.
+    for path in own or folder.glob("*/[!.]*.xml"):
         if files.setdefault(path.stem, path) != path:
             raise TextseamError(f"{files[path.stem]} and {path} name the same document")
     return dict(sorted(files.items()))

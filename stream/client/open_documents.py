@@ -75,7 +75,8 @@ class OpenDocuments:
         yield table
 
     def _touch(self, doc_id: str) -> _Row:
-        row = self._rows[doc_id] = self._rows.pop(doc_id, None) or _Row()
+        row = self._rows.setdefault(doc_id, _Row())
+        self._rows.move_to_end(doc_id)
         row.seen_at = time.monotonic()
         if len(self._rows) > MOST_DOCUMENTS:
             self._rows.popitem(last=False)

@@ -56,7 +56,7 @@ class Replay:
         self._terminal = terminal
         self._interleave = interleave
         # A slow stream would otherwise come in bursts.
-        self._batch = min(batch, max(int(rate / 10), 1)) if rate else batch
+        self._batch = int(min(batch, max(1, rate / 10))) if rate else batch
         self._rate = rate
         self._pan_out = pan_out
         self.tallies: dict[str, Tally] = {}

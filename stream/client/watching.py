@@ -41,6 +41,9 @@ async def show_events(
 @asynccontextmanager
 async def _live_table(connection: Connection, terminal: Terminal) -> AsyncIterator[OpenDocuments]:
     documents = OpenDocuments()
+    if terminal.errors.is_terminal:
+        # Notes must go through the table's console, or its next refresh would erase them.
+        terminal.errors = terminal.console
 
     async def count_sentences(consumer: AIOKafkaConsumer) -> None:
         with kafka_errors(connection):
