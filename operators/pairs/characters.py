@@ -2,12 +2,13 @@
 
 import unicodedata
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import kernel
+from .bare import inner_kernel
 
 Codes = NDArray[np.uint32]
 Offsets = NDArray[np.int64]
@@ -62,7 +63,7 @@ def to_text(codes: Codes) -> str:
 
 def join(texts: Sequence[str]) -> tuple[Codes, Offsets]:
     """The texts end to end, and the n + 1 offsets that delimit them."""
-    return to_codes("".join(texts)), np.cumsum([0, *map(len, texts)], dtype=np.int64)
+    return to_codes("".join(texts)), np.array([0, *accumulate(map(len, texts))], np.int64)
 
 
 def split(codes: Codes, bounds: Offsets) -> list[str]:
@@ -71,29 +72,29 @@ def split(codes: Codes, bounds: Offsets) -> list[str]:
     return [text[offsets[i] : offsets[i + 1]] for i in range(len(offsets) - 1)]
 
 
-@kernel
+@inner_kernel
 def symbol(code: Any) -> int:
     return int(_SYMBOLS[min(code, _TABLE_SIZE - 1)])
 
 
-@kernel
+@inner_kernel
 def lower(code: Any) -> Any:
     """Lower case in the Latin, Greek, Cyrillic and Armenian scripts, and ' for ’."""
     return np.uint32(_LOWER[code] if code < _CASED else 0x27 if code == 0x2019 else code)
 
 
-@kernel
+@inner_kernel
 def upper(code: Any) -> Any:
     return np.uint32(_UPPER[code] if code < _CASED else code)
 
 
-@kernel
+@inner_kernel
 def extend_key(key: Any, code: Any) -> Any:
     """One step of a string's 64-bit hash, whose high bits are the well-mixed ones."""
     return (key ^ (key >> np.uint64(29)) ^ np.uint64(code)) * _MULTIPLIER
 
 
-@kernel
+@inner_kernel
 def slot_of(key: Any, size: int) -> int:
     """A key's place in a table whose size is a power of two."""
     return int(np.int64(key >> np.uint64(36)) & (size - 1))

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...schemas.errors import TextseamError
 from ..compiled import kernel
+from .bare import inner_kernel
 from .characters import SPACE, Codes, Offsets, Records, extend_key, symbol, to_codes, to_text
 
 KINDS = "BDI"
@@ -56,7 +57,7 @@ def damage_documents(
     return damaged[: offsets[-1]], offsets
 
 
-@kernel
+@inner_kernel
 def _draw(seed: Any, turn: int, limit: int) -> int:
     """The turn-th random number below `limit` of the sequence that `seed` names."""
     key = extend_key(extend_key(extend_key(np.uint64(seed), turn), 1), 2)

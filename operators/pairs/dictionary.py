@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...schemas.errors import TextseamError
-from ..compiled import kernel
+from .bare import bare_kernel, inner_kernel
 from .characters import DIGIT, Codes, Records, extend_key, lower, slot_of, symbol, to_codes
 
 FORMAT_VERSION = 1
@@ -21,6 +21,7 @@ MAX_WORD = 31
 
 # Rows of the index. A letter's class is its code point modulo 32, which keeps apart the letters
 # of the Latin and the Cyrillic alphabet alike; row 32 a + b holds the words with the CP pair ab.
+# Then come the words with each letter, and the words of at most each length.
 LETTER_ROWS = 32 * 32
 LENGTH_ROWS = LETTER_ROWS + 32
 TILE = 32
@@ -47,6 +48,8 @@ class Tables(NamedTuple):
     entries: Records
     slots: Records
     pairs: Records
+    signatures: Records
+    """The pairs of adjacent letters in each word, hashed to 64 bits."""
     bigrams: Records
     spelling: Records
 
@@ -138,6 +141,10 @@ class Dictionary:
             self.spelling,
         )
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A saved pipeline leaves out the index, which is large and quick to rebuild."""
+        return {name: value for name, value in vars(self).items() if name != "tables"}
+
     @cached_property
     def tables(self) -> Tables:
         letters = to_codes(self.words)
@@ -151,10 +158,12 @@ class Dictionary:
         entries["backoff"] = 1
         slots = np.full(table_size(2 * len(ends)), -1, np.int32)
         pairs = np.zeros((math.ceil(len(ends) / (64 * TILE)), LENGTH_ROWS + 32, TILE), np.uint64)
-        _index_words(letters, entries, slots, pairs)
+        signatures = np.zeros(len(ends), np.uint64)
+        _index_words(letters, entries, slots, pairs, signatures)
+        pairs[:, LENGTH_ROWS:] = np.bitwise_or.accumulate(pairs[:, LENGTH_ROWS:], axis=1)
         bigrams = np.zeros(table_size(3 * len(self.bigram_counts) // 2), BIGRAM)
         _index_bigrams(self.bigrams, self.bigram_counts, self.counts, entries, bigrams)
-        return Tables(letters, entries, slots, pairs, bigrams, self.spelling)
+        return Tables(letters, entries, slots, pairs, signatures, bigrams, self.spelling)
 
 
 @cache
@@ -168,7 +177,13 @@ def table_size(least: int) -> int:
     return 1 << least.bit_length()
 
 
-@kernel
+@inner_kernel
+def pair_bit(prior: int, current: int) -> Any:
+    """Where a pair of letter classes falls in a CP set that is hashed to 64 bits."""
+    return np.uint64(1) << np.uint64((prior * 11 + current * 5 + (prior * current >> 2)) & 63)
+
+
+@inner_kernel
 def find_bigram(bigrams: Records, key: Any) -> int:
     """The slot that holds this key, or the empty one where it would go."""
     slot = slot_of(key, len(bigrams))
@@ -177,22 +192,24 @@ def find_bigram(bigrams: Records, key: Any) -> int:
     return slot
 
 
-@kernel
-def _index_words(letters: Codes, entries: Records, slots: Records, pairs: Records) -> None:
-    classes = np.empty(MAX_WORD, np.int64)
+@bare_kernel
+def _index_words(
+    letters: Codes, entries: Records, slots: Records, pairs: Records, signatures: Records
+) -> None:
     for word in range(len(entries)):
         entry = entries[word]
         tile, block, bit = word // (64 * TILE), word // 64 % TILE, np.uint64(1 << (word & 63))
-        key, seen = np.uint64(0), 0
+        key, earlier, previous = np.uint64(0), np.int64(0), np.int64(0)
         for at in range(entry["start"], entry["start"] + entry["length"]):
             key = extend_key(key, lower(letters[at]))
             if symbol(letters[at]) < DIGIT and entry["length"] <= MAX_WORD:
-                current = classes[seen] = letters[at] & 31
+                current = letters[at] & 31
                 pairs[tile, LETTER_ROWS + current, block] |= bit
-                for prior in range(seen):
-                    pairs[tile, 32 * classes[prior] + current, block] |= bit
-                seen += 1
-        if seen:
+                for prior in range(entry["start"], at):
+                    pairs[tile, 32 * (letters[prior] & 31) + current, block] |= bit
+                signatures[word] |= pair_bit(previous, current) * np.uint64(earlier > 0)
+                earlier, previous = earlier + 1, current
+        if earlier:
             pairs[tile, LENGTH_ROWS + entry["length"], block] |= bit
         entry["key"] = key
         slot = slot_of(key, len(slots))
@@ -201,7 +218,7 @@ def _index_words(letters: Codes, entries: Records, slots: Records, pairs: Record
         slots[slot] = word
 
 
-@kernel
+@bare_kernel
 def _index_bigrams(
     words: Records, together: Records, counts: Records, entries: Records, bigrams: Records
 ) -> None:

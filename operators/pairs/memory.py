@@ -4,21 +4,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..compiled import kernel
-from .candidates import LEVELS, MISTYPED
-from .characters import Codes, Offsets, Records, lower, slot_of
-from .dictionary import ENTRY, Tables
-from .units import CAPITAL, IRREGULAR, LOWER, MIXED, NO_LETTERS, UNIT, UPPER, cut_units
+from .bare import bare_kernel, inner_kernel
+from .channel import CAUSES
+from .characters import DIGIT, Codes, Offsets, Records, lower, slot_of, symbol
+from .dictionary import ENTRY
+from .units import CAPITAL, LOWER, MIXED, NO_LETTERS, UPPER, cut_units
 
-CAUSES = LEVELS * (MISTYPED + 1)
-MIN_REMEMBERED = 4
-"""Shorter words are not remembered: they are as often the remains of a longer one."""
+MIN_NAME = 4
+"""Shorter words gain nothing by use: they are as often the remains of a longer one."""
 _NAME_ROOM = 20
 _MAX_EVIDENCE = 30.0
 _RARE = 1e-5
 
 USE = np.dtype([("check", "u4"), ("count", "i4")])
-TALLY = np.dtype([("words", "i8"), ("names", "i8"), ("evidence", "f8")])
+TALLY = np.dtype([("words", "i8"), ("names", "i8"), ("evidence", "f8"), ("ahead", "i8")])
+"""`ahead` is 1 if the words being mended have been remembered already, as in a whole text."""
 
 
 class Memory(NamedTuple):
@@ -44,7 +44,7 @@ def new_memory(words: int, names: int) -> Memory:
     )
 
 
-@kernel
+@inner_kernel
 def times_used(key: Any, uses: Records) -> int:
     slot = slot_of(key, len(uses))
     if uses[slot]["check"] != np.uint32(key):
@@ -52,7 +52,7 @@ def times_used(key: Any, uses: Records) -> int:
     return int(uses[slot]["count"] * (uses[slot]["check"] == np.uint32(key)))
 
 
-@kernel
+@bare_kernel
 def remember(codes: Codes, units: Records, memory: Memory) -> None:
     """Count these words, and keep the spelling of those that the dictionary lacks."""
     uses, names, letters, classes, _, tallies = memory
@@ -60,7 +60,7 @@ def remember(codes: Codes, units: Records, memory: Memory) -> None:
     tally["words"] += len(units)
     for unit in units:
         length = unit["last"] - unit["first"]
-        if length < MIN_REMEMBERED or unit["shape"] > MIXED:
+        if unit["shape"] == NO_LETTERS:
             continue
         slot, check = slot_of(unit["key"], len(uses)), np.uint32(unit["key"])
         if uses[slot]["check"] != check and (
@@ -72,7 +72,7 @@ def remember(codes: Codes, units: Records, memory: Memory) -> None:
             use["count"] += 1
             continue
         use["check"], use["count"] = check, 1
-        if unit["word"] < 0 and length < _NAME_ROOM and unit["shape"] < MIXED:
+        if unit["word"] < 0 and MIN_NAME <= length < _NAME_ROOM and unit["shape"] < MIXED:
             place = tally["names"] % len(names)
             tally["names"] += 1
             name = names[place]
@@ -85,7 +85,7 @@ def remember(codes: Codes, units: Records, memory: Memory) -> None:
                 classes[place] |= 1 << (small & 31)
 
 
-@kernel
+@inner_kernel
 def suspicion(unit: Any, entries: Records) -> float:
     """The log odds that one word gives for its text being damaged."""
     length = unit["last"] - unit["first"]
@@ -94,35 +94,44 @@ def suspicion(unit: Any, entries: Records) -> float:
     if unit["word"] >= 0:
         remnant = length <= 4 and unit["shape"] == LOWER
         return 1.2 if remnant and entries[unit["word"]]["prior"] < _RARE else -0.15
-    if unit["shape"] == LOWER:
-        return 1.8
-    return 2.2 if unit["shape"] in (MIXED, IRREGULAR) else 0.2
+    return 0.0 if unit["shape"] == UPPER else 0.2 if unit["shape"] == CAPITAL else 1.8
 
 
-@kernel
-def weigh_evidence(units: Records, entries: Records, tallies: Records) -> float:
+@inner_kernel
+def weigh_evidence(codes: Codes, units: Records, entries: Records, memory: Memory) -> float:
     """Page's cumulative sum of the words' suspicion. Returns its highest value among them."""
-    evidence = highest = tallies[0]["evidence"]
+    tally = memory.tally[0]
+    evidence = highest = tally["evidence"]
     for unit in units:
-        evidence = min(max(evidence + suspicion(unit, entries), 0.0), _MAX_EVIDENCE)
+        odds = suspicion(unit, entries)
+        # A term that the text has used before, or a number such as 20th, is no new evidence.
+        if odds > 0 and (
+            times_used(unit["key"], memory.uses) > tally["ahead"]
+            or symbol(codes[unit["first"]]) == DIGIT
+        ):
+            continue
+        evidence = min(max(evidence + odds, 0.0), _MAX_EVIDENCE)
         highest = max(highest, evidence)
-    tallies[0]["evidence"] = evidence
+    tally["evidence"] = evidence
     return float(highest)
 
 
-@kernel
+@bare_kernel
 def skim(
-    codes: Codes, bounds: Offsets, sentence: int, limit: float, tables: Tables, memory: Memory
-) -> tuple[int, Records]:
-    """Remember sentences until the evidence passes `limit`; return that one and its units."""
-    units = np.empty(64, UNIT)
-    while sentence < len(bounds) - 1:
-        start, end = bounds[sentence], bounds[sentence + 1]
-        if len(units) <= (end - start) // 2:
-            units = np.empty(end - start, UNIT)
-        count = cut_units(codes, start, end, tables.slots, tables.entries, units)
-        if weigh_evidence(units[:count], tables.entries, memory.tally) > limit:
-            return sentence, units[:count]
-        remember(codes, units[:count], memory)
-        sentence += 1
-    return sentence, units[:0]
+    codes: Codes,
+    bounds: Offsets,
+    first: int,
+    limit: float,
+    slots: Records,
+    entries: Records,
+    memory: Memory,
+    units: Records,
+) -> tuple[int, int]:
+    """Remember sentences until the evidence passes `limit`; return that one and its unit count."""
+    for sentence in range(first, len(bounds) - 1):
+        passage = codes[bounds[sentence] : bounds[sentence + 1]]
+        count = cut_units(passage, slots, entries, units)
+        if weigh_evidence(passage, units[:count], entries, memory) > limit:
+            return sentence, count
+        remember(passage, units[:count], memory)
+    return len(bounds) - 1, 0

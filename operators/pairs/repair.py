@@ -1,30 +1,25 @@
 """Restoring damaged words, in a document that is still arriving or in whole texts."""
 
 from collections.abc import Sequence
+from operator import sub
 
 import numpy as np
 
 from ..compiled import kernel
-from .candidates import LEVELS
-from .characters import SPACE, STOP, Codes, Offsets, Records, join, split, symbol
+from .bare import inner_kernel
+from .candidates import Workspace, new_workspace
+from .characters import SPACE, STOP, Codes, Offsets, join, split, symbol
 from .dictionary import MAX_WORD, Dictionary, Tables, english, table_size
 from .memory import Memory, new_memory, remember, skim, weigh_evidence
-from .mending import write_reading
-from .readings import (
-    READING,
-    WIDTH,
-    choose_path,
-    join_pieces,
-    learn_causes,
-    list_readings,
-    new_cache,
-)
+from .mending import mend
+from .readings import READING, WIDTH
 from .units import UNIT, cut_units
 
 _RUNNING_EVIDENCE = 12.0
 _RUNNING_SHARE = 0.04
 """An open document is mended only where this share of its recent words seem damaged."""
 _WHOLE_EVIDENCE = 6.0
+_MAX_USES = 1 << 20
 _PASSAGE = 1500
 """A whole text is read in passages of about this many characters."""
 
@@ -39,37 +34,37 @@ class RunningRepair:
     def __init__(self, dictionary: Dictionary) -> None:
         self._tables = dictionary.tables
         self._memory = new_memory(4096, 256)
-        self._cache = new_cache(64)
+        self._work = new_workspace(64)
 
     @property
     def nbytes(self) -> int:
-        return sum(array.nbytes for array in (*self._memory, *self._cache))
+        return sum(array.nbytes for array in (*self._memory, *self._work))
 
     def feed(self, codes: Codes, bounds: Offsets) -> tuple[Codes, Offsets]:
         """The next sentences, as code points and their n + 1 bounds, repaired."""
         tables, memory, count = self._tables, self._memory, len(bounds) - 1
-        sentence, units = skim(codes, bounds, 0, _RUNNING_EVIDENCE, tables, memory)
-        if sentence == count:
-            return codes, bounds
-        pieces, lengths, copied = [], np.diff(bounds, prepend=bounds[0]), bounds[0]
+        offsets = bounds.tolist()
+        room = np.empty(max(map(sub, offsets[1:], offsets), default=0) // 2 + 1, UNIT)
+        gate = (_RUNNING_EVIDENCE, tables.slots, tables.entries, memory, room)
+        pieces, growth, copied = [], np.zeros_like(bounds), offsets[0]
+        sentence, found = skim(codes, bounds, 0, *gate)
         while sentence < count:
-            start, end = bounds[sentence : sentence + 2].tolist()
-            readings = np.empty((len(units), WIDTH), READING)
-            counts, chosen = np.empty((2, len(units)), np.int64)
-            list_readings(codes, units, True, tables, memory, *self._cache, readings, counts)
-            learn_causes(readings, counts, memory.causes)
-            if memory.causes[LEVELS:].sum() > _RUNNING_SHARE * memory.causes.sum() + 2:
-                join_pieces(codes, units, tables, memory.causes, readings, counts)
-                choose_path(units, tables, readings, counts, chosen)
-                mended = np.empty(end - start + MAX_WORD * len(units), np.uint32)
-                size = write_reading(
-                    codes, start, end, units, tables, memory, readings, chosen, mended
-                )
-                pieces += [codes[copied:start], mended[:size]]
-                lengths[sentence + 1], copied = size, end
-            remember(codes, units, memory)
-            sentence, units = skim(codes, bounds, sentence + 1, _RUNNING_EVIDENCE, tables, memory)
-        return np.concatenate([*pieces, codes[copied : bounds[-1]]]), np.cumsum(lengths)
+            start, end = offsets[sentence : sentence + 2]
+            passage, units = codes[start:end], room[:found]
+            readings = np.empty((found, WIDTH), READING)
+            mended = np.empty(end - start + MAX_WORD * found + 1, np.uint32)
+            size = mend(
+                passage, units, True, _RUNNING_SHARE, tables, memory, self._work, readings, mended
+            )
+            if size >= 0:
+                pieces += [codes[copied:start], mended[:size].copy()]
+                growth[sentence + 1], copied = size - len(passage), end
+            remember(passage, units, memory)
+            sentence, found = skim(codes, bounds, sentence + 1, *gate)
+        if not pieces:
+            return codes, bounds
+        pieces.append(codes[copied : offsets[-1]])
+        return np.concatenate(pieces), bounds - offsets[0] + np.cumsum(growth)
 
 
 class Repair:
@@ -81,7 +76,7 @@ class Repair:
 
     def __init__(self, dictionary: Dictionary | None = None, cache_size: int = 1 << 15) -> None:
         self._tables = (dictionary or english()).tables
-        self._cache = new_cache(table_size(cache_size - 1))
+        self._work = new_workspace(table_size(cache_size - 1))
 
     def text(self, text: str) -> str:
         return self.texts([text])[0]
@@ -92,11 +87,11 @@ class Repair:
     def documents(self, codes: Codes, bounds: Offsets) -> tuple[Codes, Offsets]:
         """`texts`, for documents laid end to end as code points."""
         longest = int(np.diff(bounds).max(initial=0))
-        memory = new_memory(table_size(longest + 64), min(longest // 4 + 1, 2048))
-        return _repair_documents(codes, bounds, self._tables, memory, *self._cache)
+        memory = new_memory(table_size(min(longest + 64, _MAX_USES)), min(longest // 4 + 1, 2048))
+        return _repair_documents(codes, bounds, self._tables, memory, self._work)
 
 
-@kernel
+@inner_kernel
 def _passage_end(codes: Codes, start: int, end: int) -> int:
     """After a sentence if one ends soon enough, and otherwise after a word."""
     for at in range(start + _PASSAGE, end):
@@ -108,21 +103,16 @@ def _passage_end(codes: Codes, start: int, end: int) -> int:
 
 @kernel
 def _repair_documents(
-    codes: Codes,
-    bounds: Offsets,
-    tables: Tables,
-    room: Memory,
-    searched: Records,
-    candidates: Records,
+    codes: Codes, bounds: Offsets, tables: Tables, room: Memory, work: Workspace
 ) -> tuple[Codes, Offsets]:
-    mended, mended_bounds = np.empty(len(codes), np.uint32), np.zeros(len(bounds), np.int64)
+    mended, mended_bounds = np.empty(0, np.uint32), np.empty(len(bounds), np.int64)
     all_units, readings = np.empty(0, UNIT), np.empty((0, WIDTH), READING)
-    size = 0
+    size = count = mended_bounds[0] = np.int64(0)
     for document in range(len(bounds) - 1):
         first, last = bounds[document], bounds[document + 1]
         # The table's size decides which words collide, so it must depend on this document alone.
         slots = 64
-        while slots < last - first:
+        while slots < min(last - first, _MAX_USES):
             slots *= 2
         memory = Memory(room[0][:slots], room[1], room[2], room[3], room[4], room[5])
         for use in memory.uses:
@@ -130,40 +120,32 @@ def _repair_documents(
         for cause in range(len(memory.causes)):
             memory.causes[cause] = 0
         tally = memory.tally[0]
-        tally["words"] = tally["names"] = tally["evidence"] = 0
-        count = 0
+        tally["words"], tally["names"], tally["evidence"], tally["ahead"] = 0, 0, 0, 1
         # The text is read twice: for the words that it uses, then to mend it.
         for mending in range(2):
-            start = first
-            while start < last:
-                end = _passage_end(codes, start, last)
-                if len(all_units) <= (end - start) // 2:
-                    all_units = np.empty(end - start, UNIT)
-                if not mending or end - start < last - first:
-                    count = cut_units(codes, start, end, tables.slots, tables.entries, all_units)
+            end = first
+            while end < last:
+                start, end = end, _passage_end(codes, end, last)
+                passage = codes[start:end]
+                if len(all_units) <= len(passage) // 2:
+                    all_units = np.empty(len(passage) + 1, UNIT)
+                if not mending or len(passage) < last - first:
+                    count = cut_units(passage, tables.slots, tables.entries, all_units)
                 units = all_units[:count]
                 if not mending:
-                    remember(codes, units, memory)
-                    start = end
+                    remember(passage, units, memory)
                     continue
                 if len(readings) < count:
                     readings = np.empty((2 * count, WIDTH), READING)
-                if len(mended) < size + end - start + MAX_WORD * count:
-                    larger = np.empty(2 * size + end - start + MAX_WORD * count, np.uint32)
+                needed = size + len(passage) + MAX_WORD * count + 1
+                if len(mended) < needed:
+                    larger = np.empty(size + needed + len(codes) - end, np.uint32)
                     for at in range(size):
                         larger[at] = mended[at]
                     mended = larger
-                counts, chosen = np.empty(count, np.int64), np.empty(count, np.int64)
-                damaged = weigh_evidence(units, tables.entries, memory.tally) > _WHOLE_EVIDENCE
-                list_readings(
-                    codes, units, damaged, tables, memory, searched, candidates, readings, counts
+                damaged = weigh_evidence(passage, units, tables.entries, memory) > _WHOLE_EVIDENCE
+                size += mend(
+                    passage, units, damaged, 0.0, tables, memory, work, readings, mended[size:]
                 )
-                learn_causes(readings, counts, memory.causes)
-                join_pieces(codes, units, tables, memory.causes, readings, counts)
-                choose_path(units, tables, readings, counts, chosen)
-                size += write_reading(
-                    codes, start, end, units, tables, memory, readings, chosen, mended[size:]
-                )
-                start = end
         mended_bounds[document + 1] = size
     return mended[:size], mended_bounds

@@ -84,7 +84,7 @@ def _choose_words(texts: Sequence[str], min_texts: int, progress: Progress) -> N
 def _cut(text: str) -> tuple[Codes, Records]:
     codes = to_codes(text)
     units = np.empty(len(codes) // 2 + 1, UNIT)
-    count = cut_units(codes, 0, len(codes), np.full(1, -1, np.int32), np.empty(0, ENTRY), units)
+    count = cut_units(codes, np.full(1, -1, np.int32), np.empty(0, ENTRY), units)
     return codes, units[:count]
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..compiled import kernel
+from .bare import bare_kernel, inner_kernel
 from .characters import (
     APOSTROPHE,
     DASH,
@@ -30,12 +30,16 @@ UNIT = np.dtype(
         ("tail", "i8"),  # of the closing punctuation, which is after any 's
         ("end", "i8"),
         ("word", "i4"),  # index in the dictionary, or -1
-        ("shape", "i4"),
+        ("shape", "i1"),
+        ("count", "i1"),  # of its readings
+        ("chosen", "i1"),  # among them
+        ("odd", "?"),  # whether even the best explains it poorly
+        ("best", "f8"),  # the weight of the best
     ]
 )
 
 
-@kernel
+@inner_kernel
 def look_up(key: Any, slots: Records, entries: Records) -> int:
     slot = slot_of(key, len(slots))
     while slots[slot] >= 0 and entries[slots[slot]]["key"] != key:
@@ -43,15 +47,13 @@ def look_up(key: Any, slots: Records, entries: Records) -> int:
     return int(slots[slot])
 
 
-@kernel
-def cut_units(
-    codes: Codes, start: int, end: int, slots: Records, entries: Records, units: Records
-) -> int:
+@bare_kernel
+def cut_units(codes: Codes, slots: Records, entries: Records, units: Records) -> int:
     """Fill `units`, which needs room for half the characters and one more; return how many.
 
     A unit ends at white space, or at a dash that follows its word.
     """
-    count, at = 0, start
+    count, at, end = np.int64(0), np.int64(0), len(codes)
     while at < end:
         if symbol(codes[at]) == SPACE:
             at += 1
@@ -72,10 +74,10 @@ def cut_units(
             running = extend_key(running, small)
             at += 1
             if kind <= DIGIT:
-                if small == 115 and at - first > 3 and symbol(codes[at - 2]) == APOSTROPHE:
-                    if at == end or symbol(codes[at]) > DIGIT:
-                        break
                 if at - last == 2 and symbol(codes[last]) == APOSTROPHE:
+                    ending = at == end or symbol(codes[at]) > DIGIT
+                    if ending and small == 115 and last > first + 1:
+                        break
                     apostrophes += 1
                 key, last = running, at
                 letters += kind < DIGIT
@@ -97,4 +99,4 @@ def cut_units(
         else:
             unit["shape"] = UPPER if capitals == letters else MIXED
         unit["word"] = look_up(key, slots, entries) if letters else -1
-    return count
+    return int(count)
