@@ -19,7 +19,7 @@ from .closing import Closing
 from .corrections import App, Batch
 from .document import Document
 from .metrics import Metrics
-from .outbox import Outbox, Outgoing
+from .outbox import Outbox, Outgoing, partition_by_key
 from .partition import Partition
 from .scoring import Scoring
 from .settings import ServiceTopics, Settings
@@ -76,6 +76,7 @@ class Service:
             producer_max_batch_size=256 * 1024,
             producer_max_request_size=1024 * 1024,
             producer_request_timeout=15,
+            producer_partitioner=partition_by_key,
             topic_allow_declare=False,
             topic_disable_leader=True,
             web_enabled=False,

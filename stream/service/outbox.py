@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+import zlib
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, NamedTuple
 
 from aiokafka import errors
@@ -83,7 +84,7 @@ class Outbox:
             except errors.KafkaError as error:
                 failures.append((record, error))
         for record, failure in failures:
-            if not is_passing(failure):
+            if not _is_passing(failure):
                 cause = type(failure).__name__
                 raise TextseamError(f"the broker refused a record for {record.topic}: {cause}")
         if failures:
@@ -91,7 +92,12 @@ class Outbox:
         return not failures
 
 
-def is_passing(error: BaseException) -> bool:
+def partition_by_key(key: bytes | None, partitions: Sequence[int], _: Sequence[int]) -> int:
+    """librdkafka's rule. aiokafka's own hash is written in Python, and costs more than a send."""
+    return zlib.crc32(key or b"") % len(partitions)
+
+
+def _is_passing(error: BaseException) -> bool:
     """Whether an error is of the kind that a broker's restart causes."""
     passing = (errors.KafkaTimeoutError, errors.UnknownTopicOrPartitionError)
     return isinstance(error, passing) or bool(getattr(error, "retriable", False))

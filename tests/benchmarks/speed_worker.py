@@ -52,7 +52,7 @@ def measure(corpora: Path) -> Iterator[Row]:
 
         single = records(essays, "single", 1)
         ours, top_load = through(worker, client, single)
-        peer = forwarded(kafka, client, single, folder)
+        peer = forwarded(kafka, client, single[:16_000], folder)
         path = "Worker, one sentence a record, 200 essays interleaved"
         yield Row(path, unit, ours, "a Faust agent that only forwards", peer, "0.25×")
 
@@ -120,8 +120,7 @@ def forwarded(kafka, client, batch, folder):
     def forward(records, total):
         for doc_id, _, value, _ in records:
             client.producer.produce("source", value, doc_id)
-        ends = client.consumer.get_watermark_offsets
-        wait_until(lambda: sum(ends(tp, 30)[1] for tp in targets) >= total, "the forwarder")
+        wait_until(lambda: sum(client.span(tp)[1] for tp in targets) >= total, "the forwarder")
 
     script = Path(__file__).with_name("forwarder.py")
     command = [sys.executable, script, kafka.address, "source", "target"]

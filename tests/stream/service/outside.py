@@ -3,7 +3,7 @@
 import json
 import time
 import uuid
-from contextlib import closing
+from contextlib import closing, suppress
 
 import confluent_kafka
 import orjson
@@ -43,7 +43,7 @@ class Outside:
             | {"delivery.report.only.error": True}
             | producer_settings
         )
-        self.consumer = self._new_consumer()
+        self.consumer, self._asker = self._new_consumer(), self._new_consumer()
         self._partitions = [
             confluent_kafka.TopicPartition(topic, number, confluent_kafka.OFFSET_BEGINNING)
             for topic in self.topics.outputs
@@ -101,10 +101,19 @@ class Outside:
     def matching(self, **fields):
         return [event for event in self.events.values() if fields.items() <= event.items()]
 
+    def span(self, tp):
+        """A partition's first and next offsets. A new one has no leader for a moment."""
+
+        def ask():
+            with suppress(confluent_kafka.KafkaException):
+                return self._asker.get_watermark_offsets(tp, 30)
+
+        return wait_until(ask, "a partition's leader")
+
     def catch_up(self):
         """Read the output topics to their present ends."""
         for tp in self._partitions:
-            low, end = self.consumer.get_watermark_offsets(tp, 30)
+            low, end = self.span(tp)
             while low < end and self.consumer.position([tp])[0].offset < end:
                 self.poll()
 
@@ -142,7 +151,7 @@ class Outside:
         with closing(self._new_consumer({"group.id": f"{self.topics.prefix}.workers"})) as group:
             numbers = group.list_topics(topic, 30).topics[topic].partitions
             inputs = [confluent_kafka.TopicPartition(topic, number) for number in numbers]
-            ends = [group.get_watermark_offsets(tp, 30)[1] for tp in inputs]
+            ends = [self.span(tp)[1] for tp in inputs]
 
             def committed():
                 offsets = group.committed(inputs, 30)
@@ -163,4 +172,5 @@ class Outside:
 
     def __exit__(self, *_):
         self.consumer.close()
+        self._asker.close()
         self.producer.purge()
