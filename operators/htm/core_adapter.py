@@ -29,7 +29,7 @@ class CorePooler:
             inputDimensions=[s.inputs],
             columnDimensions=[s.columns],
             potentialRadius=s.inputs - 1,
-            potentialPct=1.0,
+            potentialPct=1 / s.inputs,
             globalInhibition=True,
             localAreaDensity=s.active_columns / s.columns,
             stimulusThreshold=s.stimulus_threshold,
@@ -37,6 +37,7 @@ class CorePooler:
             boostStrength=s.boost_strength,
         )
         for column in range(s.columns):
+            self._pooler.setPotential(column, trained.connected[:, column].astype(np.uint32))
             self._pooler.setPermanence(column, trained.connected[:, column].astype(np.float32))
         self._pooler.setBoostFactors(trained.boosts)
 

@@ -18,7 +18,7 @@ from .features import FEATURE_NAMES, DocumentFeatures, Network
 from .parameters import PARAMETERS_FILE, Classifier, Parameters
 from .preparation import Preparer
 from .sections import Scored, merge_sections, potential_sections
-from .settings import FEWEST_SENTENCES, SECTION_THRESHOLD
+from .settings import FEWEST_SENTENCES, LEAST_KNOWN, SECTION_THRESHOLD
 
 ENGINE_VARIABLE = "TEXTSEAM_HTM_ENGINE"
 _REASONS = 3
@@ -56,6 +56,9 @@ class PaperModel:
         spans = prepared.spans
         if len(spans) < FEWEST_SENTENCES:
             return Findings("too_short", [])
+        known = self._network.retina.vocabulary.lookup(prepared.words[prepared.content]) >= 0
+        if known.sum() < LEAST_KNOWN * len(known):
+            return Findings("unsupported_language", [])
         features = DocumentFeatures(self._network, prepared, self._seed)
         potential = sections_to_score(self._parameters.closing, features)
         scores = self._parameters.regressor.predict(features.sections(potential)).clip(0, 1)

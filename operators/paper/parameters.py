@@ -24,7 +24,7 @@ class Classifier(NamedTuple):
     def points(self, rows: NDArray[np.float32]) -> list[tuple[int, float]]:
         """The rows that are points, each with its probability."""
         odds = self.trees.predict(rows)
-        found = np.flatnonzero(odds > self.threshold)
+        found = np.flatnonzero(odds >= self.threshold)
         return list(zip(found.tolist(), (1 / (1 + np.exp(-odds[found]))).tolist(), strict=True))
 
 

@@ -35,5 +35,7 @@ LONGEST_MERGE = 4
 """Short sentences are merged over at most this many sentences, as sent."""
 FEWEST_SENTENCES = 20
 """With fewer merged sentences a document is too short: the likelihood has nothing to go by."""
-POINT_SHARE = 0.02
+LEAST_KNOWN = 0.5
+"""A text is not English if the retina knows less than this share of its content words."""
+POINT_SHARE = 0.04
 """The classifier's threshold is set so that this share of training sentences are points."""

@@ -119,9 +119,19 @@ def test_a_short_document_is_declined(shipped, sentences):
     assert run(shipped, sentences)[1].verdict == "too_short"
 
 
-@pytest.mark.parametrize("sentence", ["It is as it is. ", "Zxqv wvut. "])
-def test_a_document_with_no_known_word_gets_no_section(shipped, sentence):
-    assert run(shipped, [sentence] * 120)[1].sections == []
+def test_a_document_of_stop_words_gets_no_section(shipped):
+    assert run(shipped, ["It is as it is. "] * 120)[1].sections == []
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Les abeilles quittent la ruche le matin et reviennent chargées de pollen avant la nuit. ",
+        "Die Bienen verlassen am Morgen den Stock und kehren erst am Abend mit Pollen zurück. ",
+    ],
+)
+def test_another_language_is_declined(shipped, sentence):
+    assert run(shipped, [sentence] * 40)[1].verdict == "unsupported_language"
 
 
 def test_the_environment_selects_htm_core(shipped, monkeypatch):
