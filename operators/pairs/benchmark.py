@@ -160,7 +160,18 @@ def _train(subset: Subset, seed: int, methods: Sequence[str]) -> dict[str, Predi
         )
 
     def predictor(features: ChunkFeatures, forest: Any) -> Predict:
-        return lambda codes, bounds: forest.predict(features.transform(codes, bounds))
+        undamaged = features.transform(*join(subset.test))
+        usual = forest.predict(undamaged)
+
+        def predict(codes: Codes, bounds: Offsets) -> NDArray[np.bool_]:
+            """Only the texts whose features have changed are classified again."""
+            rows, predicted = features.transform(codes, bounds), np.array(usual)
+            changed = np.flatnonzero((rows - undamaged).getnnz(axis=1))
+            if len(changed):
+                predicted[changed] = forest.predict(rows[changed])
+            return predicted
+
+        return predict
 
     words, forest = fit(paper_vectoriser())
     predictors = {"plain": predictor(ChunkFeatures(words), forest)}

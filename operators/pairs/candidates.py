@@ -24,13 +24,13 @@ CANDIDATE = np.dtype(
         ("rank", "f8"),
     ]
 )
-SEARCHED = np.dtype([("key", "u8"), ("spelling", "f8"), ("count", "i8")])
+SEARCHED = np.dtype([("key", "u8"), ("spelling", "f8"), ("count", "i4"), ("fresh", "i4")])
 INSERTION, BLUR, DELETION, SAME_START, SAME_END = range(5)
 """The ways to search. The last two find one mistyped letter, which spares half of the word."""
 
 _BEAM = 2e-3
-_SLIP_TILES = 12
-"""A mistyped letter is looked for only among the words of these first tiles."""
+_COMMON_TILES = 12
+"""A mistyped word, or one split in pieces, is looked for only in these first tiles."""
 _DE_BRUIJN = np.uint64(0x03F79D71B4CB0A89)
 _BIT_NUMBER = np.argsort([(int(_DE_BRUIJN) << bit) % 2**64 >> 58 for bit in range(64)])
 
@@ -73,9 +73,18 @@ def new_workspace(searches: int) -> Workspace:
 
 @inner_kernel
 def search(
-    seen: Codes, floor: float, last_way: int, tables: Tables, work: Workspace, found: Records
+    seen: Codes,
+    floor: float,
+    last_way: int,
+    most: int,
+    tables: Tables,
+    work: Workspace,
+    found: Records,
 ) -> int:
-    """Put the likeliest words that rank above `floor` in `found`, best first; return how many."""
+    """Put the likeliest words that rank above `floor` in `found`, best first; return how many.
+
+    The ways up to `last_way` are tried, for words that differ by at `most` so many characters.
+    """
     entries, pairs, letters = tables.entries, tables.pairs, tables.letters
     classes, rows, mask, size = work.classes, work.rows, work.mask, len(seen)
     count = present = held = signs = repeats = np.int64(0)
@@ -108,10 +117,11 @@ def search(
             if not present >> letter & 1:
                 rows[used] = LETTER_ROWS + letter
                 used += 1
-        shortest = size + 1 if way == DELETION else size - MAX_CHANGES * (way <= BLUR)
-        longest = size + MAX_CHANGES if way == DELETION else size - (way <= BLUR) * max(signs, 1)
+        shortest = size + 1 if way == DELETION else size - most * (way <= BLUR)
+        longest = size + most if way == DELETION else size - (way <= BLUR) * max(signs, 1)
         shortest, longest = max(shortest, 1), min(longest, MAX_WORD)
-        for tile in range(len(pairs) if way <= DELETION else min(len(pairs), _SLIP_TILES)):
+        unlikely = way >= SAME_START or last_way == INSERTION
+        for tile in range(min(len(pairs), _COMMON_TILES) if unlikely else len(pairs)):
             top = entries[tile * 64 * TILE]["prior"]
             while shortest <= longest and top * _CEILING[way, size, shortest] < floor:
                 shortest += 1

@@ -16,6 +16,8 @@ from .characters import DIGIT, Codes, Records, extend_key, lower, slot_of, symbo
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).parent.parent / "trained" / "dictionary.npz"
+FULL_SIZE = 5000
+"""A dictionary with fewer words is taken to lack many of a text's ordinary ones."""
 MAX_WORD = 31
 """Longer words are neither repaired nor restored."""
 
@@ -152,7 +154,7 @@ class Dictionary:
         entries = np.zeros(len(ends), ENTRY)
         entries["length"] = np.diff(ends, prepend=-1) - 1
         entries["start"] = ends - entries["length"]
-        entries["prior"] = self.counts / self.counts.sum()
+        entries["prior"] = self.counts / self.counts.sum() * min(len(ends) / FULL_SIZE, 1) ** 0.5
         entries["capital"] = np.clip(self.cases[:, 0] / 255, 0.03, 0.97)
         entries["upper"] = np.clip(self.cases[:, 1] / 255, 0.003, 0.97)
         entries["backoff"] = 1

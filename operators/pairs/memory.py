@@ -13,12 +13,15 @@ from .units import CAPITAL, LOWER, MIXED, NO_LETTERS, UPPER, cut_units
 MIN_NAME = 4
 """Shorter words gain nothing by use: they are as often the remains of a longer one."""
 _NAME_ROOM = 20
-_MAX_EVIDENCE = 30.0
+_MAX_EVIDENCE = 32.0
 _RARE = 1e-5
 
 USE = np.dtype([("check", "u4"), ("count", "i4")])
-TALLY = np.dtype([("words", "i8"), ("names", "i8"), ("evidence", "f8"), ("ahead", "i8")])
-"""`ahead` is 1 if the words being mended have been remembered already, as in a whole text."""
+TALLY = np.dtype(
+    [("words", "i8"), ("names", "i8"), ("evidence", "f8"), ("foreign", "f8"), ("ahead", "i8")]
+)
+"""`foreign` counts the recent words that are neither usual nor explained by damage. `ahead` is 1
+if the words being mended have been remembered already, as in a whole text."""
 
 
 class Memory(NamedTuple):

@@ -21,14 +21,17 @@ from .characters import (
     lower,
     symbol,
 )
-from .dictionary import Tables, find_bigram
+from .dictionary import FULL_SIZE, Tables, find_bigram
 from .memory import Memory
-from .readings import WIDTH, join_pieces, learn_causes, list_readings
+from .readings import CAUSE_MEMORY, WIDTH, join_pieces, learn_causes, list_readings
 from .units import CAPITAL, LOWER, NO_LETTERS
 
 _CLOSING = sum(1 << (mark - 32) for mark in (APOSTROPHE, STOP, COMMA, QUOTE, CLOSER, DASH))
 _COMMON = 0.02
 """Punctuation is tidied where at least this share of the words have insertions, or blurs."""
+_RARE = 2e-6
+_FOREIGN = 0.15
+"""A text with this share of rare words that are not damaged ones is in another language."""
 _BEAM = 1e-3
 _LONGEST_QUOTATION = 40
 
@@ -47,14 +50,24 @@ def mend(
 ) -> int:
     """Write the repair of a passage to `mended`, and return its length.
 
-    Returns -1 instead if less than `least_share` of the recent words seem damaged.
+    It is written as it is if less than `least_share` of the recent words seem damaged, or if
+    they seem to be in another language.
     Units that were changed get the shape NO_LETTERS, so that they are not remembered.
     """
     list_readings(codes, units, damaged, tables, memory, work, readings)
     total = learn_causes(units, readings, memory.causes, work.sums)
     intact, blurred, inserted = work.sums[INTACT], work.sums[BLURRED], work.sums[INSERTED]
-    if least_share and total - intact < least_share * total + 2:
-        return -1
+    tally = memory.tally[0]
+    tally["foreign"] *= math.exp(-len(units) / CAUSE_MEMORY)
+    for u in range(len(units) if len(tables.entries) >= FULL_SIZE else 0):
+        unit = units[u]
+        rare = unit["word"] < 0 or tables.entries[unit["word"]]["prior"] < _RARE
+        tally["foreign"] += readings[u, 0]["share"] * (rare and unit["shape"] == LOWER)
+    sound = least_share > 0 and total - intact < least_share * total + 2
+    if sound or tally["foreign"] > _FOREIGN * total + 2:
+        for at in range(len(codes)):
+            mended[at] = codes[at]
+        return len(codes)
     if damaged and inserted > _COMMON / 2 * total:
         join_pieces(codes, units, total, inserted, tables, memory.causes, work, readings)
     _choose_path(units, tables, readings)

@@ -17,6 +17,7 @@ from .channel import (
     KNOWN,
     LEVEL_PRIOR,
     LEVELS,
+    MAX_CHANGES,
     MISTYPED,
     UNKNOWN,
     derivation_chance,
@@ -25,7 +26,7 @@ from .channel import (
     spelling_chance,
 )
 from .characters import CLOSER, DIGIT, OPENER, Codes, Records, extend_key, lower, slot_of, symbol
-from .dictionary import MAX_WORD, Tables
+from .dictionary import FULL_SIZE, MAX_WORD, Tables
 from .memory import MIN_NAME, Memory, suspicion, times_used
 from .units import LOWER, MIXED, NO_LETTERS
 
@@ -50,7 +51,7 @@ _CAUTION = 3.0
 """The odds in favour of leaving a word, as spoiling a sound one is the worse mistake."""
 _BACKGROUND = 1e-4
 """The share of damaged words that is assumed of a text that has shown none."""
-_CAUSE_MEMORY = 600
+CAUSE_MEMORY = 600
 _SWEEPS = 3
 
 
@@ -82,6 +83,7 @@ def list_readings(
 ) -> None:
     """Each unit's readings, the intact one first. Unless `damaged`, only odd words get others."""
     entries, uses, names, classes = tables.entries, memory.uses, memory.names, memory.name_classes
+    most = np.int64(MAX_CHANGES)
     own = _OWN_WORDS / (memory.tally[0]["words"] + 100)
     for u in range(len(units)):
         unit, intact = units[u], readings[u, 0]
@@ -108,13 +110,18 @@ def list_readings(
             key = extend_key(key, code)
             present |= 1 << (lower(code) & 31)
         slot = slot_of(key, len(work.searched))
+        # A string has two places in the cache, and takes the one that was used less recently.
+        other = work.searched[slot ^ 1]
+        if other["key"] == key or (work.searched[slot]["key"] != key and not other["fresh"]):
+            slot ^= 1
+        work.searched[slot]["fresh"], work.searched[slot ^ 1]["fresh"] = 1, 0
         searched, candidates = work.searched[slot], work.candidates[slot]
         if searched["key"] != key:
             if not known:
                 searched["spelling"] = spelling_chance(seen, tables)
                 floor = 0.02 * searched["spelling"]
-            last_way = DELETION if known or len(seen) < 4 else SAME_END
-            searched["count"] = search(seen, floor, last_way, tables, work, candidates)
+            last_way = DELETION if known or len(seen) < 3 else SAME_END
+            searched["count"] = search(seen, floor, last_way, most, tables, work, candidates)
             searched["key"] = key
         if not known:
             intact["cause"], intact["weight"] = UNKNOWN, searched["spelling"]
@@ -139,6 +146,9 @@ def list_readings(
             prior = entry["prior"] + own * rival * (entry["length"] >= MIN_NAME)
             if not known and unit["shape"] < MIXED:
                 intact["weight"] += prior * derivation_chance(seen, letters, entry)
+            # A short list of words cannot claim every short string as the remains of one.
+            if len(entries) < FULL_SIZE and unit["shape"] < MIXED and cause // LEVELS != BLURRED:
+                chance *= 2 * (cause % LEVELS) < len(seen)
             if chance > 0 and (damaged or _is_slip(seen, np.int64(unit["shape"]), np.int64(cause))):
                 reading = readings[u, unit["count"]]
                 reading["word"], reading["cause"], reading["shape"] = word, cause, shape
@@ -157,7 +167,7 @@ def learn_causes(units: Records, readings: Records, causes: Records, kinds: Reco
     This is expectation maximisation, with each unit judged on the evidence of the others alone.
     Leaves the totals for each kind in `kinds`, and returns the number of recent words.
     """
-    total, fade = float(len(units)), math.exp(-len(units) / _CAUSE_MEMORY)
+    total, fade = float(len(units)), math.exp(-len(units) / CAUSE_MEMORY)
     for kind in range(MISTYPED + 1):
         kinds[kind] = 0
     for cause in range(CAUSES):
@@ -222,6 +232,9 @@ def join_pieces(
                 unit["best"] = readings[u, i]["weight"]
                 usual = cause // LEVELS == INSERTED and causes[cause] > 0.15 * inserted
                 unit["odd"] = unit["best"] < 1e-5 and not usual
+    most = np.int64(MAX_CHANGES)
+    while most > 1 and causes[LEVELS * INSERTED + most] < 0.05 * inserted:
+        most -= 1
     found = work.candidates[len(work.searched)][:1]
     for u in range(len(units) - 1):
         apart, odd, signs = units[u]["best"], np.int64(units[u]["odd"]), 1.0
@@ -236,7 +249,7 @@ def join_pieces(
             odd += units[v]["odd"]
             if odd < 2 * (v - u) - 1 or max(units[u]["shape"], units[v]["shape"]) == NO_LETTERS:
                 continue
-            if search(seen, apart * signs, np.int64(INSERTION), tables, work, found):
+            if search(seen, apart * signs, np.int64(INSERTION), most, tables, work, found):
                 new, reading = found[0], readings[u, units[u]["count"]]
                 reading["word"], reading["cause"] = new["word"], new["cause"]
                 reading["shape"], reading["span"] = new["shape"], v - u + 1

@@ -15,7 +15,7 @@ from .mending import mend
 from .readings import READING, WIDTH
 from .units import UNIT, cut_units
 
-_RUNNING_EVIDENCE = 12.0
+_RUNNING_EVIDENCE = 20.0
 _RUNNING_SHARE = 0.04
 """An open document is mended only where this share of its recent words seem damaged."""
 _WHOLE_EVIDENCE = 6.0
@@ -56,9 +56,8 @@ class RunningRepair:
             size = mend(
                 passage, units, True, _RUNNING_SHARE, tables, memory, self._work, readings, mended
             )
-            if size >= 0:
-                pieces += [codes[copied:start], mended[:size].copy()]
-                growth[sentence + 1], copied = size - len(passage), end
+            pieces += [codes[copied:start], mended[:size].copy()]
+            growth[sentence + 1], copied = size - len(passage), end
             remember(passage, units, memory)
             sentence, found = skim(codes, bounds, sentence + 1, *gate)
         if not pieces:
@@ -76,7 +75,7 @@ class Repair:
 
     def __init__(self, dictionary: Dictionary | None = None, cache_size: int = 1 << 15) -> None:
         self._tables = (dictionary or english()).tables
-        self._work = new_workspace(table_size(cache_size - 1))
+        self._work = new_workspace(table_size(max(cache_size - 1, 1)))
 
     def text(self, text: str) -> str:
         return self.texts([text])[0]
@@ -120,7 +119,8 @@ def _repair_documents(
         for cause in range(len(memory.causes)):
             memory.causes[cause] = 0
         tally = memory.tally[0]
-        tally["words"], tally["names"], tally["evidence"], tally["ahead"] = 0, 0, 0, 1
+        tally["words"] = tally["names"] = tally["evidence"] = tally["foreign"] = 0
+        tally["ahead"] = 1
         # The text is read twice: for the words that it uses, then to mend it.
         for mending in range(2):
             end = first
@@ -144,8 +144,7 @@ def _repair_documents(
                         larger[at] = mended[at]
                     mended = larger
                 damaged = weigh_evidence(passage, units, tables.entries, memory) > _WHOLE_EVIDENCE
-                size += mend(
-                    passage, units, damaged, 0.0, tables, memory, work, readings, mended[size:]
-                )
+                out = mended[size:]
+                size += mend(passage, units, damaged, 0.0, tables, memory, work, readings, out)
         mended_bounds[document + 1] = size
     return mended[:size], mended_bounds
