@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from textseam.schemas import limits
 from textseam.schemas.errors import TextseamError
 from textseam.schemas.records import Sentences, encode_record
 from textseam.stream.service.checkpoint import checkpoint
@@ -173,4 +174,17 @@ def test_state_in_an_unknown_format_is_refused_and_left_alone():
     journal.read([(b"key", b'{"version": 2}')])
     with pytest.raises(TextseamError, match="not in format 1"):
         list(journal.recover(0))
+    store.close()
+
+
+def test_no_entry_outgrows_the_brokers_limit():
+    store = Store()
+    journal = Journal(0, store)
+    metadata = {"note": "x" * (limits.MAX_METADATA_BYTES - 20)}
+    for seq in range(0, 30, 3):
+        longest = ["\x01" * limits.MAX_SENTENCE_CHARACTERS] * 3
+        part = Sentences(seq=seq, sentences=longest, metadata=metadata)
+        document = journal.ledger.accept("\x01" * limits.MAX_ID_BYTES, part, seq, 0)
+    assert max(len(value) for _, value in journal.cut(30).entries) < 1_000_000
+    assert document.read(0, 30).sentences == longest * 10
     store.close()
