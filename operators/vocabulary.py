@@ -14,17 +14,28 @@ class Vocabulary:
 
     def __init__(self, words: Sequence[str] | Keys) -> None:
         self.keys = words if isinstance(words, np.ndarray) else word_keys(words)
-        self.slots = np.full(1 << (2 * len(self.keys)).bit_length(), -1, np.int32)
-        _fill(self.slots, self.keys)
+        self.slots = slot_table(self.keys, 2 * len(self.keys))
 
     def __len__(self) -> int:
         return len(self.keys)
 
     def lookup(self, keys: Keys) -> NDArray[np.int32]:
         """The id of each key, or -1."""
-        ids = np.empty(len(keys), np.int32)
-        _lookup(self.slots, self.keys, keys, ids)
-        return ids
+        return look_up(self.slots, self.keys, keys)
+
+
+def look_up(slots: NDArray[np.int32], known: Keys, keys: Keys) -> NDArray[np.int32]:
+    """The index in `known` of each key, or -1."""
+    ids = np.empty(len(keys), np.int32)
+    _lookup(slots, known, keys, ids)
+    return ids
+
+
+def slot_table(keys: Keys, least_size: int) -> NDArray[np.int32]:
+    """An open-addressed hash table of the keys' indexes."""
+    slots = np.full(1 << least_size.bit_length(), -1, np.int32)
+    _fill(slots, keys)
+    return slots
 
 
 @kernel

@@ -22,6 +22,6 @@ false_alarm_rate_option = option(
     "--false-alarm-rate",
     type=click.FloatRange(0, 1, min_open=True),
     default=DEFAULT_FALSE_ALARM_RATE,
-    help="Upper bound on the share of clean documents that get any section.",
+    help="Upper bound on the share of clean documents that get any section (not paper).",
 )
 json_option = option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")

@@ -1,0 +1,1 @@
+"""The default detector: lift, meaning and HTM signals, read by sequence networks."""

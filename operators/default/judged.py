@@ -1,0 +1,33 @@
+"""What the default detector judges, and what it declines."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...schemas.events import Kind
+from .features import Layout
+from .terms import COMMON, NAME
+
+LEAST_WORDS = 200
+"""Below this the detector finds under half of the pasted passages (see the results page)."""
+LEAST_COMMON_SHARE = 0.2
+"""About half the words of English prose are among its 200 commonest; in Dutch, about a tenth."""
+
+_has_word = re.compile(r"[^\W_]").search
+
+
+def judged(sentences: Sequence[str], kinds: Sequence[Kind] | None) -> list[int]:
+    """The indexes of the sentences that are prose and have a letter or a digit."""
+    return [
+        i
+        for i, sentence in enumerate(sentences)
+        if (kinds is None or kinds[i] == "prose") and _has_word(sentence)
+    ]
+
+
+def englishness(values: NDArray[np.float32], layout: Layout) -> list[int]:
+    """For each sentence, a whole number. Over English prose, their sum is positive."""
+    sizes = np.rint(np.square(values[:, layout.sizes + COMMON : layout.sizes + NAME + 1]))
+    return [round(row[0] / LEAST_COMMON_SHARE - sum(row)) for row in sizes.tolist()]
