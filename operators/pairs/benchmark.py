@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -136,9 +137,13 @@ def symspell(dictionary: Dictionary) -> Callable[[str], str]:
     """symspellpy's likeliest word within three edits, from the same words and counts as ours."""
     try:
         from symspellpy import SymSpell, Verbosity
+        from symspellpy.editdistance import DistanceAlgorithm, EditDistance
     except ImportError as error:
         raise TextseamError("the symspell method needs the symspellpy package") from error
-    speller = SymSpell(max_dictionary_edit_distance=3)
+    # Its distance in C++ is a package of its own, and gives the same results several times faster.
+    fast = find_spec("editdistpy")
+    distance = DistanceAlgorithm.DAMERAU_OSA_FAST if fast else DistanceAlgorithm.DAMERAU_OSA
+    speller = SymSpell(max_dictionary_edit_distance=3, distance_comparer=EditDistance(distance))
     for word, count in zip(dictionary.words.split(), dictionary.counts.tolist(), strict=True):
         speller.create_dictionary_entry(word, math.ceil(count))
 

@@ -60,7 +60,7 @@ def _is_slip(seen: Codes, shape: int, cause: int) -> bool:
     """Whether this damage can be believed of one word in a text that otherwise seems sound."""
     kind, changes = cause // LEVELS, cause % LEVELS
     for code in seen:
-        if OPENER <= symbol(code) <= CLOSER:  # claim(s)
+        if OPENER <= symbol(code) <= CLOSER:  # [P]roblems
             return False
     if symbol(seen[len(seen) - 1]) == DIGIT:  # a footnote's mark
         return False
@@ -125,6 +125,11 @@ def list_readings(
             searched["key"] = key
         if not known:
             intact["cause"], intact["weight"] = UNKNOWN, searched["spelling"]
+
+        # An optional ending, as in claim(s), is not junk.
+        bracketed = unit["last"] < unit["end"] and symbol(codes[unit["last"]]) == CLOSER
+        if bracketed and len(seen) > 2 and symbol(seen[len(seen) - 2]) == OPENER:
+            continue
 
         named = 0 if known or len(seen) < MIN_NAME else min(memory.tally[0]["names"], len(names))
         for i in range(searched["count"] + named):
