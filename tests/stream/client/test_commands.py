@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -76,12 +77,20 @@ def test_one_id_is_not_given_to_several_documents(service):
     assert result.exit_code == 2 and "--id" in result.stderr
 
 
-def test_watch_from_the_beginning_shows_what_was_published_and_ends_on_a_signal(service):
-    assert invoke("publish", ESSAY, "--id", "watched", *service).exit_code == 0
+@pytest.mark.parametrize("writer", ["publish", "kcat"])
+def test_watch_shows_a_writers_events_and_ends_on_a_signal(worker, service, writer):
+    if writer == "publish":
+        assert invoke("publish", ESSAY, "--id", writer, *service).exit_code == 0
+    elif shutil.which("kcat"):
+        kcat = ["kcat", "-P", "-b", worker.broker, "-t", f"{worker.prefix}.sentences", "-k", writer]
+        record = json.dumps({"text": ESSAY.read_text("utf-8")})
+        subprocess.run(kcat, input=record + "\n", text=True, check=True)
+    else:
+        pytest.skip("kcat is not installed")
     seen = []
     with spawn("watch", "--json", "--from-beginning", *service) as process:
         for event in map(json.loads, process.stdout):
-            seen += [event] if event["doc_id"] == "watched" else []
+            seen += [event] if event["doc_id"] == writer else []
             if seen and seen[-1]["type"] == "report":
                 break
         process.send_signal(signal.SIGTERM)
