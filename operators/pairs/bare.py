@@ -3,13 +3,24 @@
 Counting is atomic, and costs more than the work in a short function that takes many arrays.
 """
 
-from typing import cast
+from collections.abc import Callable
+from typing import Any, cast
 
 import numba
+import numpy as np
 
 from ..compiled import Function
 
-_BARE = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+wide = cast(Callable[[Any], int], np.int64)
+"""Widens an integer: Numba compiles a kernel anew for each constant or narrow type it is given."""
+
+_BARE: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
+_INNER: dict[str, Any] = _BARE | {"no_cpython_wrapper": True}
 
 
 def bare_kernel(function: Function) -> Function:
@@ -18,4 +29,4 @@ def bare_kernel(function: Function) -> Function:
 
 def inner_kernel(function: Function) -> Function:
     """One that only other kernels may call. It compiles faster without an entry from Python."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_BARE)(function))
+    return cast(Function, numba.njit(**_INNER)(function))

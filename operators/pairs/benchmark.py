@@ -42,7 +42,8 @@ class Grid:
 
     def seeds(self) -> list[int]:
         """One for each subset. A smaller grid has the first seeds of a larger one."""
-        return np.random.RandomState(self.seed).permutation(1_000_000)[: self.subsets].tolist()
+        shuffled = np.random.RandomState(self.seed).permutation(1_000_000)
+        return [int(seed) for seed in shuffled[: self.subsets]]
 
     def damages(self) -> Iterator[tuple[str, int, int]]:
         yield UNDAMAGED, 0, 0

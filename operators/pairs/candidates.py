@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .bare import inner_kernel
+from .bare import inner_kernel, wide
 from .channel import CHOOSE, JUNK, LEVEL_PRIOR, LEVELS, MAX_CHANGES, explain
 from .characters import APOSTROPHE, DIGIT, Codes, Records, lower, symbol
 from .dictionary import LENGTH_ROWS, LETTER_ROWS, MAX_WORD, TILE, Tables, pair_bit
@@ -87,7 +87,7 @@ def search(
     """
     entries, pairs, letters = tables.entries, tables.pairs, tables.letters
     classes, rows, mask, size = work.classes, work.rows, work.mask, len(seen)
-    count = present = held = signs = repeats = np.int64(0)
+    count = present = held = signs = repeats = wide(0)
     every = np.uint64(0)
     accented = False
     for code in seen:
@@ -106,7 +106,7 @@ def search(
         way = turn if last_way == INSERTION or turn > BLUR else BLUR - turn
         if signs > (way >= SAME_START) + size * (way == INSERTION) or (way == BLUR and not repeats):
             continue
-        used = np.int64(0)
+        used = wide(0)
         low = held // 2 + 1 if way == SAME_END else 0
         for at in range(low, held // 2 if way == SAME_START else held if way >= BLUR else 0):
             paired = at > low and way != BLUR

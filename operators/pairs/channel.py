@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .bare import inner_kernel
+from .bare import inner_kernel, wide
 from .characters import DIGIT, OTHER_LETTER, SPACE, Codes, Records, extend_key, lower, symbol, upper
 from .dictionary import MAX_WORD, Tables
 from .units import CAPITAL, LOWER, UPPER, look_up
@@ -30,8 +30,8 @@ _SEPARATOR = 1e-3
 @inner_kernel
 def spelling_chance(seen: Codes, tables: Tables) -> float:
     """The chance of a string as an unknown word, or as words joined by signs (and/or)."""
-    whole, piece, pieces, key, start = 0.0, 0.0, 1.0, np.uint64(0), np.int64(0)
-    older = old = np.int64(SPACE)
+    whole, piece, pieces, key, start = 0.0, 0.0, 1.0, np.uint64(0), wide(0)
+    older = old = wide(SPACE)
     for at in range(len(seen) + 1):
         new = symbol(seen[at]) if at < len(seen) else SPACE
         # A symbol that stands for many characters leaves the choice among them to be paid for.
@@ -69,7 +69,7 @@ def shape_chance(entry: Any, shape: int) -> float:
 def explain(seen: Codes, letters: Codes, entry: Any, ways: Records) -> tuple[float, int, int]:
     """The chance that damage turned this entry's word into `seen`, its cause, and the shape."""
     word = letters[entry["start"] : entry["start"] + entry["length"]]
-    size, length, none = len(seen), len(word), np.int64(0)
+    size, length, none = len(seen), len(word), wide(0)
     changes, short, long = abs(size - length), min(size, length), max(size, length)
     if changes == 0:
         wrong = place = none
@@ -126,7 +126,7 @@ def derivation_chance(seen: Codes, letters: Codes, entry: Any) -> float:
     """The chance of `seen` as a word made from the entry's, by another ending or by a prefix."""
     word = letters[entry["start"] : entry["start"] + entry["length"]]
     short = min(len(seen), len(word))
-    start = end = np.int64(0)
+    start = end = wide(0)
     while start < short and lower(seen[start]) == word[start]:
         start += 1
     while end < short and lower(seen[len(seen) - 1 - end]) == word[len(word) - 1 - end]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .bare import inner_kernel
+from .bare import inner_kernel, wide
 
 Codes = NDArray[np.uint32]
 Offsets = NDArray[np.int64]
@@ -97,4 +97,4 @@ def extend_key(key: Any, code: Any) -> Any:
 @inner_kernel
 def slot_of(key: Any, size: int) -> int:
     """A key's place in a table whose size is a power of two."""
-    return int(np.int64(key >> np.uint64(36)) & (size - 1))
+    return int(wide(key >> np.uint64(36)) & (size - 1))

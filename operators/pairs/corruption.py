@@ -6,7 +6,7 @@ import numpy as np
 
 from ...schemas.errors import TextseamError
 from ..compiled import kernel
-from .bare import inner_kernel
+from .bare import inner_kernel, wide
 from .characters import SPACE, Codes, Offsets, Records, extend_key, symbol, to_codes, to_text
 
 KINDS = "BDI"
@@ -61,7 +61,7 @@ def damage_documents(
 def _draw(seed: Any, turn: int, limit: int) -> int:
     """The turn-th random number below `limit` of the sequence that `seed` names."""
     key = extend_key(extend_key(extend_key(np.uint64(seed), turn), 1), 2)
-    return int(np.int64((key >> np.uint64(32)) * np.uint64(limit) >> np.uint64(32)))
+    return int(wide((key >> np.uint64(32)) * np.uint64(limit) >> np.uint64(32)))
 
 
 @kernel
@@ -77,7 +77,7 @@ def _damage(
 ) -> None:
     """Algorithm 7. Selection sampling picks exactly the share, rounded at random."""
     size = 0
-    stream = np.int64(extend_key(extend_key(np.uint64(seed), 7), 7))
+    stream = wide(extend_key(extend_key(np.uint64(seed), 7), 7))
     places = np.empty(characters, np.int64)
     for document in range(len(bounds) - 1):
         at, end = bounds[document], bounds[document + 1]
@@ -95,7 +95,7 @@ def _damage(
                     # Algorithm 8.
                     kind = kinds[_draw(stream, 2 * at + 1, len(kinds))]
                     word_seed = seed + stop - at - 1 + codes[at] + codes[stop - 1]
-                    word_seed = np.int64(extend_key(np.uint64(word_seed), 8))
+                    word_seed = wide(extend_key(np.uint64(word_seed), 8))
                     hits = characters if stop - at > 1 else 1
                     for hit in range(hits):
                         places[hit] = at + _draw(word_seed, hit, stop - at)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...schemas.errors import TextseamError
-from .bare import bare_kernel, inner_kernel
+from .bare import bare_kernel, inner_kernel, wide
 from .characters import DIGIT, Codes, Records, extend_key, lower, slot_of, symbol, to_codes
 
 FORMAT_VERSION = 1
@@ -201,7 +201,7 @@ def _index_words(
     for word in range(len(entries)):
         entry = entries[word]
         tile, block, bit = word // (64 * TILE), word // 64 % TILE, np.uint64(1 << (word & 63))
-        key, earlier, previous = np.uint64(0), np.int64(0), np.int64(0)
+        key, earlier, previous = np.uint64(0), wide(0), wide(0)
         for at in range(entry["start"], entry["start"] + entry["length"]):
             key = extend_key(key, lower(letters[at]))
             if symbol(letters[at]) < DIGIT and entry["length"] <= MAX_WORD:

@@ -93,7 +93,7 @@ def _points(text: str, window: int) -> tuple[Pairs, NDArray[np.int32], NDArray[n
     if len(text) * reach > MAX_POINTS:
         raise TextseamError(f"the text's length times the window may be at most {MAX_POINTS:,}")
     codes = to_codes(text).astype(np.uint64)
-    ends = np.arange(len(text), dtype=np.int32)[:, None] + np.arange(1, reach + 1, dtype=np.int32)
+    ends = np.add.outer(np.arange(len(text)), np.arange(1, reach + 1)).astype(np.int32)
     inside = ends < len(text)
     prior, current = np.nonzero(inside)[0].astype(np.int32), ends[inside]
     return codes[prior] << np.uint64(32) | codes[current], prior, current

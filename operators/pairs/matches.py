@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..compiled import kernel
-from .bare import inner_kernel
+from .bare import inner_kernel, wide
 from .candidates import DELETION, Workspace, search
 from .chains import MAX_GAP
 from .channel import MAX_CHANGES, spelling_chance
@@ -44,7 +44,7 @@ _REACH = 14
 
 @inner_kernel
 def _align(
-    folded: Codes, low: int, end: int, term: Codes, free_start: bool, cells: Records
+    folded: Codes, low: int, end: int, term: Codes, free_start: int, cells: Records
 ) -> tuple[int, float]:
     """The cheapest way for the term to become the text up to `end`: its start, and its cost."""
     place = 0.3 + 0.7 * math.log(min(len(term), 12))
@@ -97,7 +97,7 @@ def _word_edge(folded: Codes, inside: int, step: int) -> int:
 @inner_kernel
 def _as_it_stands(seen: Codes, tables: Tables) -> float:
     """The chance of a string as sound words."""
-    chance, start = 1.0, np.int64(0)
+    chance, start = 1.0, wide(0)
     key, foreign, number = np.uint64(0), True, True
     for at in range(len(seen) + 1):
         if at < len(seen) and seen[at] != 32:
@@ -144,15 +144,17 @@ def judge(
         if end >= len(folded) or folded[end - 1] == 32:
             continue
         low = max(end - len(term) - MAX_GAP - len(term) // 2, 1)
-        start, cost = _align(folded, low, end, term, np.bool_(True), cells)
+        start, cost = _align(folded, low, end, term, wide(1), cells)
+        if start == end:  # Cheaper to lose every letter: only the whole word can still match.
+            start, cost = end - 1, 100.0
         # A word is believed to have been split by a space only if it is otherwise nearly sound.
         spaces = -term_spaces
         for at in range(start, end):
             spaces += folded[at] == 32 and folded[at - 1] != 32
-        if start == end or folded[start] == 32 or (spaces > 0 and cost > _SPLIT):
+        if folded[start] == 32 or (spaces > 0 and cost > _SPLIT):
             continue
-        first = _word_edge(folded, start, np.int64(-1))
-        last = _word_edge(folded, end - 1, np.int64(1)) + 1
+        first = _word_edge(folded, start, wide(-1))
+        last = _word_edge(folded, end - 1, wide(1)) + 1
         likelihood = prior * math.exp(-cost)
         if cost == 0 and first == start and last == end:
             score = 1.0
@@ -169,15 +171,13 @@ def judge(
                 joined *= _as_it_stands(folded[end:last], tables)
                 joined *= 0.01 if symbol(folded[end]) <= DIGIT else 200
             if first < start or end < last:
-                whole = prior * math.exp(
-                    -_align(folded, first, last, term, np.bool_(False), cells)[1]
-                )
+                whole = prior * math.exp(-_align(folded, first, last, term, wide(0), cells)[1])
                 start, end = (first, last) if whole > joined else (start, end)
                 likelihood = max(whole, joined)
             other = _as_it_stands(seen, tables)
             if likelihood >= threshold * (likelihood + other) and len(seen) <= MAX_WORD:
-                floor, most = 0.2 * likelihood / _DAMAGE, np.int64(MAX_CHANGES)
-                for i in range(search(seen, floor, np.int64(DELETION), most, tables, work, rivals)):
+                floor, most = 0.2 * likelihood / _DAMAGE, wide(MAX_CHANGES)
+                for i in range(search(seen, floor, wide(DELETION), most, tables, work, rivals)):
                     other += _DAMAGE * rivals[i]["rank"] * (rivals[i]["word"] != own)
             score = likelihood / (likelihood + other)
         if score >= threshold:

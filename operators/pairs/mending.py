@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .bare import bare_kernel, inner_kernel
+from .bare import bare_kernel, inner_kernel, wide
 from .candidates import Workspace
 from .channel import BLURRED, DELETED, INSERTED, INTACT, LEVELS, in_shape
 from .characters import (
@@ -83,9 +83,9 @@ def _choose_path(units: Records, tables: Tables, readings: Records) -> None:
     entries, bigrams = tables.entries, tables.bigrams
     for u in range(len(units) + 1):
         # One step past the end, a single empty reading collects the best path.
-        kept, linked = np.int64(1), False
+        kept, linked = wide(1), False
         if u < len(units):
-            best, kept = 0.0, np.int64(0)
+            best, kept = 0.0, wide(0)
             for i in range(units[u]["count"]):
                 best = max(best, readings[u, i]["weight"] * (readings[u, i]["span"] == 1))
             for i in range(units[u]["count"]):
@@ -97,7 +97,7 @@ def _choose_path(units: Records, tables: Tables, readings: Records) -> None:
             linked = linked and kept + units[u - 1]["count"] > 2
         for i in range(kept):
             word = readings[u, i]["word"] if linked else -1
-            score, before = -math.inf if u else 0.0, np.int64(-1)
+            score, before = -math.inf if u else 0.0, wide(-1)
             for v in range(max(u - 3, 0), u):
                 for j in range(units[v]["count"]):
                     earlier = readings[v, j]
@@ -129,7 +129,7 @@ def _write(
     readings: Records,
     mended: Codes,
 ) -> int:
-    size = at = np.int64(0)
+    size = at = wide(0)
     for u in range(len(units)):
         unit = units[u]
         if unit["chosen"] < 0:
@@ -153,7 +153,7 @@ def _write(
             closing = closing if _CLOSING >> (symbol(codes[i]) - 32) & 1 else i + 1
         while at < final["end"]:
             if at == unit["first"] and reading["cause"] >= LEVELS:
-                word, shape = reading["word"], np.int64(reading["shape"])
+                word, shape = reading["word"], wide(reading["shape"])
                 entry = tables.entries[word] if word >= 0 else memory.names[-1 - word]
                 letters = tables.letters if word >= 0 else memory.name_letters
                 beheaded = lower(codes[at]) != letters[entry["start"]]

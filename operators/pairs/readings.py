@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from .bare import inner_kernel
+from .bare import inner_kernel, wide
 from .candidates import CANDIDATES, DELETION, INSERTION, SAME_END, Workspace, search
 from .channel import (
     BLURRED,
@@ -83,7 +83,7 @@ def list_readings(
 ) -> None:
     """Each unit's readings, the intact one first. Unless `damaged`, only odd words get others."""
     entries, uses, names, classes = tables.entries, memory.uses, memory.names, memory.name_classes
-    most = np.int64(MAX_CHANGES)
+    most = wide(MAX_CHANGES)
     own = _OWN_WORDS / (memory.tally[0]["words"] + 100)
     for u in range(len(units)):
         unit, intact = units[u], readings[u, 0]
@@ -98,14 +98,14 @@ def list_readings(
         others = max(times_used(unit["key"], uses) - memory.tally[0]["ahead"], 0)
         if known:
             entry = entries[unit["word"]]
-            usual = shape_chance(entry, np.int64(unit["shape"]))
+            usual = shape_chance(entry, wide(unit["shape"]))
             habit = own * others * (len(seen) >= MIN_NAME)
             intact["weight"] = _CAUTION * usual * (entry["prior"] + habit)
             floor = 0.02 * usual * entry["prior"]
             if not damaged and suspicion(unit, entries) <= 0:
                 continue
 
-        key, present = np.uint64(0), np.int64(0)
+        key, present = np.uint64(0), wide(0)
         for code in seen:
             key = extend_key(key, code)
             present |= 1 << (lower(code) & 31)
@@ -154,7 +154,7 @@ def list_readings(
             # A short list of words cannot claim every short string as the remains of one.
             if len(entries) < FULL_SIZE and unit["shape"] < MIXED and cause // LEVELS != BLURRED:
                 chance *= 2 * (cause % LEVELS) < len(seen)
-            if chance > 0 and (damaged or _is_slip(seen, np.int64(unit["shape"]), np.int64(cause))):
+            if chance > 0 and (damaged or _is_slip(seen, wide(unit["shape"]), wide(cause))):
                 reading = readings[u, unit["count"]]
                 reading["word"], reading["cause"], reading["shape"] = word, cause, shape
                 reading["span"], reading["weight"] = 1, chance * prior
@@ -237,12 +237,12 @@ def join_pieces(
                 unit["best"] = readings[u, i]["weight"]
                 usual = cause // LEVELS == INSERTED and causes[cause] > 0.15 * inserted
                 unit["odd"] = unit["best"] < 1e-5 and not usual
-    most = np.int64(MAX_CHANGES)
+    most = wide(MAX_CHANGES)
     while most > 1 and causes[LEVELS * INSERTED + most] < 0.05 * inserted:
         most -= 1
     found = work.candidates[len(work.searched)][:1]
     for u in range(len(units) - 1):
-        apart, odd, signs = units[u]["best"], np.int64(units[u]["odd"]), 1.0
+        apart, odd, signs = units[u]["best"], wide(units[u]["odd"]), 1.0
         for v in range(u + 1, min(u + 3, len(units))):
             seen = codes[units[u]["first"] : units[v]["last"]]
             gap = units[v]["start"] - units[v - 1]["end"]
@@ -254,7 +254,7 @@ def join_pieces(
             odd += units[v]["odd"]
             if odd < 2 * (v - u) - 1 or max(units[u]["shape"], units[v]["shape"]) == NO_LETTERS:
                 continue
-            if search(seen, apart * signs, np.int64(INSERTION), most, tables, work, found):
+            if search(seen, apart * signs, wide(INSERTION), most, tables, work, found):
                 new, reading = found[0], readings[u, units[u]["count"]]
                 reading["word"], reading["cause"] = new["word"], new["cause"]
                 reading["shape"], reading["span"] = new["shape"], v - u + 1

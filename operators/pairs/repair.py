@@ -6,7 +6,7 @@ from operator import sub
 import numpy as np
 
 from ..compiled import kernel
-from .bare import inner_kernel
+from .bare import inner_kernel, wide
 from .candidates import Workspace, new_workspace
 from .characters import SPACE, STOP, Codes, Offsets, join, split, symbol
 from .dictionary import MAX_WORD, Dictionary, Tables, english, table_size
@@ -106,7 +106,7 @@ def _repair_documents(
 ) -> tuple[Codes, Offsets]:
     mended, mended_bounds = np.empty(0, np.uint32), np.empty(len(bounds), np.int64)
     all_units, readings = np.empty(0, UNIT), np.empty((0, WIDTH), READING)
-    size = count = mended_bounds[0] = np.int64(0)
+    size = count = mended_bounds[0] = wide(0)
     for document in range(len(bounds) - 1):
         first, last = bounds[document], bounds[document + 1]
         # The table's size decides which words collide, so it must depend on this document alone.

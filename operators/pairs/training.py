@@ -103,4 +103,4 @@ def _spelling_costs(trigrams: NDArray[np.float64]) -> NDArray[np.uint8]:
     chances = np.full(SYMBOL_COUNT, 1 / SYMBOL_COUNT)
     for counts in (trigrams.sum(axis=(0, 1)), trigrams.sum(axis=0), trigrams):
         chances = (counts + 10 * chances) / (counts.sum(axis=-1, keepdims=True) + 10)
-    return np.clip(np.rint(-8 * np.log(chances)), 0, 255).astype(np.uint8)
+    return np.array(np.clip(np.rint(-8 * np.log(chances)), 0, 255), np.uint8)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .bare import bare_kernel, inner_kernel
+from .bare import bare_kernel, inner_kernel, wide
 from .characters import (
     APOSTROPHE,
     DASH,
@@ -53,7 +53,7 @@ def cut_units(codes: Codes, slots: Records, entries: Records, units: Records) ->
 
     A unit ends at white space, or at a dash that follows its word.
     """
-    count, at, end = np.int64(0), np.int64(0), len(codes)
+    count, at, end = wide(0), wide(0), len(codes)
     while at < end:
         if symbol(codes[at]) == SPACE:
             at += 1

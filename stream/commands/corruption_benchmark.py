@@ -29,7 +29,7 @@ class ListOf(click.ParamType):
 
 @click.command()
 @click.argument("table", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@option("--positive", help="The label to predict.  [default: the commonest]")
+@option("--positive", help="The label to predict, in any case.  [default: the commonest]")
 @option("--label-column", default="label", help="The header of the labels.")
 @option("--text-column", default="text", help="The header of the texts.")
 @option(
@@ -97,10 +97,11 @@ def corruption_benchmark(
     codes = ["".join(letter if letter in kind else "_" for letter in "BDI") for kind in kinds]
     grid = Grid(kinds=codes, **settings)
     labels, texts = read_labelled_texts(table, label_column, text_column)
+    labels = [label.lower() for label in labels]
     commonest = [label for label, _ in Counter(labels).most_common()]
     if len(commonest) < 2:
         raise TextseamError(f"{table}: it needs texts with at least two labels")
-    positive = positive or commonest[0]
+    positive = (positive or commonest[0]).lower()
     if positive not in commonest:
         raise TextseamError(f"no text has the label {positive!r}; there are {commonest[:20]}")
     chosen = [label == positive for label in labels]

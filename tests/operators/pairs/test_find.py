@@ -32,7 +32,7 @@ def test_a_longer_term_tolerates_more_damage():
 def test_the_papers_bulgarian_searches():
     text = "Сребристо поточе, бистро поточе, с твоите песни"
     assert found(text, "бистро") == ["бистро"]
-    assert found(text, "песен") == ["песни"]
+    assert found(text, "песен") == found("песни", "песен") == ["песни"]
 
 
 def test_a_term_inside_a_longer_word_is_found_only_on_request():
