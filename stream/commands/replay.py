@@ -22,7 +22,13 @@ from .publish import timeout_option
     help="Sentences a second, over all documents. By default, as fast as they are taken.",
 )
 @option("--interleave", type=click.IntRange(1), default=8, metavar="N", help="Open documents.")
-@option("--batch", type=click.IntRange(1, 256), default=64, metavar="N", help="Sentences a record.")
+@option(
+    "--batch",
+    type=click.IntRange(1, 256),
+    show_default="64 with --broker, 256 without",
+    metavar="N",
+    help="Sentences to take from a document at each turn.",
+)
 @option(
     "--pan-out",
     metavar="DIR",
@@ -39,7 +45,7 @@ def replay(
     corpus: Path,
     rate: float | None,
     interleave: int,
-    batch: int,
+    batch: int | None,
     pan_out: Path | None,
     model: str,
     false_alarm_rate: float,
@@ -61,6 +67,7 @@ def replay(
     from ..writers.wording import counted
 
     terminal = Terminal()
+    batch = batch or (64 if connection else 256)
     job = Replay(corpus, terminal, interleave, batch, rate, pan_out)
     if connection is None:
         from ...operators.model import load_model
