@@ -13,6 +13,7 @@
 
 import asyncio
 import contextlib
+import time
 from collections.abc import Callable, Coroutine, Mapping
 from typing import Any, TypeVar
 
@@ -30,6 +31,8 @@ Result = TypeVar("Result")
 
 POLL_MILLISECONDS = 100
 """A partition that was held back waits for the fetch in flight, so fetches are short."""
+PACE_SECONDS = 0.008
+"""The least time between fetches. Each costs as much as scoring dozens of sentences."""
 RETRY_SECONDS = 0.25
 
 
@@ -150,7 +153,7 @@ class Consumer(driver.Consumer):
         while not self.should_stop:
             if not self.flow_active:
                 await self.can_resume_flow.wait()
-            generation = self.app.consumer_generation_id
+            generation, started = self.app.consumer_generation_id, time.monotonic()
             batches, ends = await self._call(self._thread.fetch(self.app.positions()))
             self.app.ends.update(ends)
             for batch in batches:
@@ -161,6 +164,7 @@ class Consumer(driver.Consumer):
                     with contextlib.suppress(TimeoutError):
                         async with asyncio.timeout(1):
                             await batch.taken.wait()
+            await asyncio.sleep(started + PACE_SECONDS - time.monotonic())
 
     async def commit_in(self, generation: int, offsets: Mapping[TP, int]) -> bool:
         return await self._call(self._thread.commit_in(generation, offsets))

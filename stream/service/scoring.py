@@ -16,7 +16,7 @@ from .metrics import Metrics
 
 TURN_SENTENCES = 256
 """What one document may feed before the others get their turn."""
-ROUND_SENTENCES = 384
+ROUND_SENTENCES = 192
 """What the thread is handed at once. Its division points are sent when all of it is done."""
 CALL_SENTENCES = 4
 """The fixed cost of a turn, counted in sentences."""
