@@ -7,7 +7,7 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
@@ -29,7 +29,12 @@ if TYPE_CHECKING:
     from .writers.html import IndexRow
 
 # Enough that the other processes stay busy while one of them works through a long book.
-_TASKS_AHEAD = 32
+_BATCHES_AHEAD = 32
+# Short documents are handed over several at a time, since each hand-over wakes three threads.
+_BATCH_BYTES = 100_000
+_BATCH_DOCUMENTS = 8
+
+_Task = tuple[Source | Failure, str]
 
 
 @dataclass(frozen=True)
@@ -101,26 +106,41 @@ def judge_all(
     pool = ProcessPoolExecutor(jobs, context, _end_with_parent)
     try:
         pool.submit(int)
-        yield _in_order(lambda task: pool.submit(judge, *task), tasks, jobs * _TASKS_AHEAD)
+        futures = (pool.submit(_judge_batch, judge, batch) for batch in _batches(tasks, jobs))
+        yield _in_order(futures, jobs * _BATCHES_AHEAD)
     except BrokenProcessPool as error:
         raise TextseamError("a process died, perhaps out of memory: try fewer --jobs") from error
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-_Task = tuple[Source | Failure, str]
+def _batches(tasks: Iterable[_Task], jobs: int) -> Iterator[list[_Task]]:
+    """The first few go alone, so that a handful of documents still uses every process."""
+    batch: list[_Task] = []
+    size = 0
+    for count, (source, name) in enumerate(tasks):
+        batch.append((source, name))
+        size += source.size() if isinstance(source, Source) else 0
+        if count < jobs * _BATCH_DOCUMENTS or size > _BATCH_BYTES or len(batch) == _BATCH_DOCUMENTS:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
+def _judge_batch(judge: Judge, batch: list[_Task]) -> list[Outcome | Failure]:
+    return [judge(*task) for task in batch]
 
 
 def _in_order(
-    submit: Callable[[_Task], Future[Outcome | Failure]], tasks: Iterable[_Task], ahead: int
+    futures: Iterable[Future[list[Outcome | Failure]]], ahead: int
 ) -> Iterator[Outcome | Failure]:
-    waiting: deque[Future[Outcome | Failure]] = deque()
-    for task in tasks:
-        waiting.append(submit(task))
+    waiting: deque[Future[list[Outcome | Failure]]] = deque()
+    for future in futures:
+        waiting.append(future)
         while waiting and (len(waiting) >= ahead or waiting[0].done()):
-            yield waiting.popleft().result()
+            yield from waiting.popleft().result()
     while waiting:
-        yield waiting.popleft().result()
+        yield from waiting.popleft().result()
 
 
 def _end_with_parent() -> None:

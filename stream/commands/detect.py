@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import os
 import sys
 from typing import TYPE_CHECKING
@@ -51,8 +53,7 @@ def detect(
     Reads plain text, Markdown, HTML, DOCX, PDF and JSON Lines. The exit status is 0 whatever is
     found, and 1 if an input could not be read; the other inputs are still judged.
     """
-    # The matrices are small, so BLAS threads only cost time, and they would fight with --jobs.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    _tune_process()
     from pathlib import Path
 
     from ..readers import find_sources
@@ -93,6 +94,14 @@ def detect(
     terminal.skipped(skipped)
     if terminal.failures:
         sys.exit(1)
+
+
+def _tune_process() -> None:
+    # The matrices are small, so BLAS threads only cost time, and they would fight with --jobs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Collecting among Numba's modules, as they load and again at exit, is a fifth of a short run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 def _count(paths: tuple[str, ...], file_format: str | None) -> int | None:

@@ -24,6 +24,13 @@ class Source:
     format: str | None = None
     content: bytes | str | None = field(default=None, repr=False)
 
+    def size(self) -> int:
+        """Roughly, in bytes, and 0 for a file that cannot be reached."""
+        try:
+            return self.path.stat().st_size if self.path else len(self.content or "")
+        except OSError:
+            return 0
+
     def extract(self) -> Extract:
         """The text, or a `TextseamError` that says why there is none."""
         if isinstance(self.content, str):

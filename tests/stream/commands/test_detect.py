@@ -107,6 +107,8 @@ def test_a_quotation_does_not_make_the_verdict():
 
 def test_several_jobs_print_what_one_job_prints(folder):
     (folder / "bad.pdf").touch()
+    for number in range(30):
+        (folder / f"{number}.txt").write_text(TEXT[: 200 * number], encoding="utf-8")
     several = subprocess.run([*COMMAND, folder, "--json", "--jobs", "2"], capture_output=True)
     assert several.stdout == detect(folder, "--json").stdout_bytes != b""
     assert several.returncode == 1
