@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .bare import inner_kernel, wide
+from ..compiled import inner_kernel, wide
 from .channel import CHOOSE, JUNK, LEVEL_PRIOR, LEVELS, MAX_CHANGES, explain
 from .characters import APOSTROPHE, DIGIT, Codes, Records, lower, symbol
 from .dictionary import LENGTH_ROWS, LETTER_ROWS, MAX_WORD, TILE, Tables, pair_bit

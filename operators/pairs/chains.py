@@ -8,8 +8,7 @@ Position p is bit p // width of word p % width: a shift is then a step along the
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import kernel
-from .bare import inner_kernel
+from ..compiled import inner_kernel, kernel
 from .characters import DIGIT, SPACE, Codes, Offsets, lower, symbol
 
 Bits = NDArray[np.uint64]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .bare import inner_kernel, wide
+from ..compiled import inner_kernel, wide
 from .characters import DIGIT, OTHER_LETTER, SPACE, Codes, Records, extend_key, lower, symbol, upper
 from .dictionary import MAX_WORD, Tables
 from .units import CAPITAL, LOWER, UPPER, look_up

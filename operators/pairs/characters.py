@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .bare import inner_kernel, wide
+from ..compiled import inner_kernel, wide
 
 Codes = NDArray[np.uint32]
 Offsets = NDArray[np.int64]

@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...schemas.errors import TextseamError
-from ..compiled import kernel
-from .bare import inner_kernel, wide
+from ..compiled import inner_kernel, kernel, wide
 from .characters import SPACE, Codes, Offsets, Records, extend_key, symbol, to_codes, to_text
 
 KINDS = "BDI"

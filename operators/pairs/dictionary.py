@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...schemas.errors import TextseamError
-from .bare import bare_kernel, inner_kernel, wide
+from ..compiled import bare_kernel, inner_kernel, wide
 from .characters import DIGIT, Codes, Records, extend_key, lower, slot_of, symbol, to_codes
 
 FORMAT_VERSION = 1

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..compiled import kernel
-from .bare import inner_kernel, wide
+from ..compiled import inner_kernel, kernel, wide
 from .candidates import DELETION, Workspace, search
 from .chains import MAX_GAP
 from .channel import MAX_CHANGES, spelling_chance

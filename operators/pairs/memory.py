@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .bare import bare_kernel, inner_kernel
-from .channel import CAUSES
+from ..compiled import bare_kernel, inner_kernel
+from .channel import CAUSES, DELETED, LEVEL_PRIOR, LEVELS
 from .characters import DIGIT, Codes, Offsets, Records, lower, slot_of, symbol
 from .dictionary import ENTRY
 from .units import CAPITAL, LOWER, MIXED, NO_LETTERS, UPPER, cut_units
@@ -15,6 +15,11 @@ MIN_NAME = 4
 _NAME_ROOM = 20
 _MAX_EVIDENCE = 32.0
 _RARE = 1e-5
+_VOWELS = sum(1 << (ord(vowel) & 31) for vowel in "aeiouy")
+_SCRAP_SHARE = 0.04
+_SCRAP_WEIGHT = 12
+_COMMON_WORDS, _COMMON_SHARE = 40, 0.22
+"""Sound English has well over this share of its words among so many of the commonest."""
 
 USE = np.dtype([("check", "u4"), ("count", "i4")])
 TALLY = np.dtype(
@@ -117,6 +122,31 @@ def weigh_evidence(codes: Codes, units: Records, entries: Records, memory: Memor
         highest = max(highest, evidence)
     tally["evidence"] = evidence
     return float(highest)
+
+
+@inner_kernel
+def expect_deletions(codes: Codes, units: Records, causes: Records) -> bool:
+    """If a passage has many scraps such as m and ng, and few common words, expect deletions.
+
+    Most scraps are in the dictionary, so a short text would never learn this word by word.
+    """
+    scraps = gaps = common = 0
+    for u, unit in enumerate(units):
+        length = unit["last"] - unit["first"]
+        common += 0 <= unit["word"] < _COMMON_WORDS and length > 1
+        scrap = unit["shape"] == LOWER and length <= 4
+        for code in codes[unit["first"] : unit["last"]]:
+            scrap = scrap and code < 128 and not _VOWELS >> (code & 31) & 1
+        scraps += scrap
+        if u and units[u - 1]["tail"] + 1 < unit["start"]:
+            gaps += codes[units[u - 1]["tail"]] == codes[unit["start"] - 1] == 32
+    # Beside scraps, two spaces between words are where a whole word was lost.
+    gaps = min(gaps, 3 * scraps)
+    if scraps + gaps < _SCRAP_SHARE * len(units) + 1.5 or common > _COMMON_SHARE * len(units):
+        return False
+    for level in range(1, 9):
+        causes[LEVELS * DELETED + level] += _SCRAP_WEIGHT * (LEVEL_PRIOR[level] * scraps + gaps / 8)
+    return True
 
 
 @bare_kernel

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .bare import bare_kernel, inner_kernel, wide
+from ..compiled import bare_kernel, inner_kernel, wide
 from .candidates import Workspace
 from .channel import BLURRED, DELETED, INSERTED, INTACT, LEVELS, in_shape
 from .characters import (

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from .bare import inner_kernel, wide
+from ..compiled import inner_kernel, wide
 from .candidates import CANDIDATES, DELETION, INSERTION, SAME_END, Workspace, search
 from .channel import (
     BLURRED,
@@ -101,7 +101,7 @@ def list_readings(
             usual = shape_chance(entry, wide(unit["shape"]))
             habit = own * others * (len(seen) >= MIN_NAME)
             intact["weight"] = _CAUTION * usual * (entry["prior"] + habit)
-            floor = 0.02 * usual * entry["prior"]
+            floor = (0.001 if len(seen) <= 3 else 0.02) * usual * entry["prior"]
             if not damaged and suspicion(unit, entries) <= 0:
                 continue
 

@@ -5,12 +5,11 @@ from operator import sub
 
 import numpy as np
 
-from ..compiled import kernel
-from .bare import inner_kernel, wide
+from ..compiled import inner_kernel, kernel, wide
 from .candidates import Workspace, new_workspace
 from .characters import SPACE, STOP, Codes, Offsets, join, split, symbol
-from .dictionary import MAX_WORD, Dictionary, Tables, english, table_size
-from .memory import Memory, new_memory, remember, skim, weigh_evidence
+from .dictionary import FULL_SIZE, MAX_WORD, Dictionary, Tables, english, table_size
+from .memory import Memory, expect_deletions, new_memory, remember, skim, weigh_evidence
 from .mending import mend
 from .readings import READING, WIDTH
 from .units import UNIT, cut_units
@@ -144,6 +143,8 @@ def _repair_documents(
                         larger[at] = mended[at]
                     mended = larger
                 damaged = weigh_evidence(passage, units, tables.entries, memory) > _WHOLE_EVIDENCE
+                if len(tables.entries) >= FULL_SIZE:
+                    damaged |= expect_deletions(passage, units, memory.causes)
                 out = mended[size:]
                 size += mend(passage, units, damaged, 0.0, tables, memory, work, readings, out)
         mended_bounds[document + 1] = size

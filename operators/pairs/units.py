@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .bare import bare_kernel, inner_kernel, wide
+from ..compiled import bare_kernel, inner_kernel, wide
 from .characters import (
     APOSTROPHE,
     DASH,

@@ -6,9 +6,9 @@ python -m tests.benchmarks.damaged_text CORPORA
 import random
 import re
 import sys
-import time
 from bisect import bisect_right
 from collections import Counter
+from functools import cache
 from pathlib import Path
 
 from textseam.operators.pairs.corruption import damage
@@ -63,42 +63,42 @@ def with_find(text, terms):
     return found
 
 
-def with_fuzzysearch(text, terms, errors, substitutions, whole):
+@cache
+def fuzzysearch_spans(text, term, most, substitutions):
     from fuzzysearch import find_near_matches
 
+    limits = {"max_l_dist": most, "max_substitutions": most if substitutions else 0}
+    return [(match.start, match.end) for match in find_near_matches(term, text, **limits)]
+
+
+def with_fuzzysearch(text, terms, errors, substitutions, whole):
     # Its compiled search takes bytes. One byte a character keeps the offsets.
     text, found = text.encode("latin-1", "replace").lower(), {}
     for term in terms:
-        most = errors(term)
-        near = find_near_matches(
-            term.encode("latin-1", "replace"),
-            text,
-            max_l_dist=most,
-            max_substitutions=most if substitutions else 0,
+        near = fuzzysearch_spans(
+            text, term.encode("latin-1", "replace"), errors(term), substitutions
         )
         found[term] = [
-            (match.start, match.end)
-            for match in near
-            if not whole
-            or not (
-                text[match.start - 1 : match.start].isalpha()
-                or text[match.end : match.end + 1].isalpha()
-            )
+            (start, end)
+            for start, end in near
+            if not whole or not (text[start - 1 : start].isalpha() or text[end : end + 1].isalpha())
         ]
     return found
 
 
-def with_regex(text, terms, errors, substitutions, whole):
+@cache
+def regex_spans(text, term, most, substitutions, whole):
     import regex
 
-    text, found = text.replace("İ", "I").lower(), {}
     edge, flags = (r"\b", 0) if whole else ("", regex.ENHANCEMATCH)
-    for term in terms:
-        most = errors(term)
-        limit = f"{{e<={most}}}" if substitutions else f"{{1i+1d<={most}}}"
-        pattern = f"{edge}(?:{regex.escape(term)}){limit if most else ''}{edge}"
-        found[term] = [match.span() for match in regex.finditer(pattern, text, flags)]
-    return found
+    limit = f"{{e<={most}}}" if substitutions else f"{{1i+1d<={most}}}"
+    pattern = f"{edge}(?:{regex.escape(term)}){limit if most else ''}{edge}"
+    return [match.span() for match in regex.finditer(pattern, text, flags)]
+
+
+def with_regex(text, terms, errors, substitutions, whole):
+    text = text.replace("İ", "I").lower()
+    return {term: regex_spans(text, term, errors(term), substitutions, whole) for term in terms}
 
 
 ERRORS = {
@@ -113,17 +113,16 @@ ERRORS = {
 
 
 def compare_searches(texts):
-    text, truth = search_task(texts, 100_000, 60)
+    text, truth = search_task(texts, 60_000, 50)
     print(f"{sum(map(len, truth.values()))} occurrences; precision, recall, F1")
     print("find", *(f"{figure:.3f}" for figure in score(with_find(text, truth), truth)))
     for peer in (with_fuzzysearch, with_regex):
         runs = []
         for name, errors in ERRORS.items():
             for substitutions, whole in ((0, 0), (0, 1), (1, 0), (1, 1)):
-                began = time.process_time()
                 figures = score(peer(text, truth, errors, substitutions, whole), truth)
                 setting = f"errors {name}, {substitutions=}, {whole=}"
-                runs.append((figures, f"{setting}, {time.process_time() - began:.1f} s"))
+                runs.append((figures, setting))
         figures, setting = max(runs, key=lambda run: run[0][2])
         print(peer.__name__[5:], *(f"{figure:.3f}" for figure in figures), setting)
 

@@ -60,13 +60,14 @@ def test_damaged_words_are_restored_among_their_punctuation(damaged, original):
     [
         TEXT,
         "",
+        "The cat sat on a mat. A red fox ran by. Let x be the sum of m and n, in kg.",
         "See *this* and `foo_bar()` at https://example.org/a?x=1, e.g. the claim(s) of 20th May.",
         "McDonald's naïve café isn’t in Szczecin, said Kowalczyk. 日本語のテキスト",
         "Le gouvernement a annoncé hier une nouvelle politique pour les écoles. Les enseignants "
         "sont mécontents parce que leurs salaires restent trop bas, et ils demandent que le "
         "ministre vienne les voir avant la rentrée des classes.",
     ],
-    ids=["essay", "empty", "signs", "names", "French"],
+    ids=["essay", "empty", "short words", "signs", "names", "French"],
 )
 def test_sound_text_is_left_alone(text):
     assert Repair().text(text) == text
@@ -76,6 +77,10 @@ def test_a_rare_word_is_left_alone_when_the_text_repeats_it():
     assert "lantern" in Repair().text("She lit the lantrn and went out.")
     repeated = "She lit the lantrn. A lantrn is a lamp, and this lantrn was old."
     assert Repair().text(repeated) == repeated
+
+
+def test_a_short_text_of_scraps_is_read_as_deletions():
+    assert "of the" in Repair().text("Ths s  f th mst mprtnt prts f th wrld")
 
 
 def test_a_name_is_restored_from_the_text_itself():
