@@ -1,20 +1,61 @@
-"""The one way in which kernels are compiled: cached on disk, and releasing the GIL."""
+"""How kernels are compiled: on first use, cached on disk, and releasing the GIL.
 
+Numba caches in the user's own folder where the install is read-only.
+"""
+
+import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
-_OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
+wide = cast(Callable[[Any], int], np.int64)
+"""Widens an integer: Numba compiles a kernel anew for each constant or narrow type it is given."""
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    common = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return cast(Function, numba.njit(**common, **options)(function))
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first use. Numba caches in the user's folder where the install is read-only."""
-    return cast(Function, numba.njit(**_OPTIONS)(function))
+    """A kernel that may allocate arrays."""
+    return _compile(function, cache=True, _nrt=True)
+
+
+def bare_kernel(function: Function) -> Function:
+    """One that allocates nothing, and so need not count references, which is atomic and slow."""
+    return _compile(function, cache=True, _nrt=False)
 
 
 def summing_kernel(function: Function) -> Function:
-    """A kernel whose floating-point sums may be reordered, so that they run as vectors."""
-    return cast(Function, numba.njit(fastmath={"reassoc", "contract"}, **_OPTIONS)(function))
+    """A bare kernel whose floating-point sums may be reordered, so that they run as vectors."""
+    return _compile(function, cache=True, _nrt=False, fastmath={"reassoc", "contract"})
+
+
+def inner_kernel(function: Function) -> Function:
+    """A bare kernel that only others call. It compiles faster without an entry from Python."""
+    return _compile(function, _nrt=False, no_cpython_wrapper=True)
+
+
+class _Notice(event.Listener):
+    """Explains the wait, once."""
+
+    said = False
+
+    def on_start(self, event: Any) -> None:
+        if not self.said:
+            self.said = True
+            logging.getLogger(__name__).info(
+                "Compiling for this machine. Later runs start at once."
+            )
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Notice())

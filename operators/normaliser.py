@@ -2,10 +2,22 @@
 
 from collections.abc import Sequence
 
-from .folding import fold
+from .compiled import bare_kernel
+from .folding import fold_characters
 from .pairs.dictionary import Dictionary
 from .pairs.repair import RunningRepair
-from .tokens import CAPITAL, LOWER, NUMBER, PUNCTUATION, UPPER, Tokens, encode, tokenise
+from .tokens import (
+    CAPITAL,
+    LOWER,
+    NUMBER,
+    PUNCTUATION,
+    UPPER,
+    Bounds,
+    Codes,
+    Tokens,
+    encode,
+    tokenise,
+)
 
 __all__ = ["CAPITAL", "LOWER", "NUMBER", "PUNCTUATION", "UPPER", "Normaliser", "Tokens"]
 
@@ -25,7 +37,24 @@ class Normaliser:
         return self._repair.nbytes if self._repair else 0
 
     def feed(self, sentences: Sequence[str]) -> Tokens:
-        codes, bounds = encode([fold(sentence) for sentence in sentences])
+        codes, bounds = encode([fold_characters(sentence) for sentence in sentences])
+        _squeeze(codes, bounds)
+        codes = codes[: bounds[-1]]
         if self._repair:
             codes, bounds = self._repair.feed(codes, bounds)
         return tokenise(codes, bounds)
+
+
+@bare_kernel
+def _squeeze(codes: Codes, bounds: Bounds) -> None:
+    """In place, leave one space between a sentence's words. Control characters count as space."""
+    size = start = 0
+    for sentence in range(len(bounds) - 1):
+        spaced = True
+        for at in range(start, bounds[sentence + 1]):
+            codes[size] = max(codes[at], 32)
+            blank = codes[at] <= 32
+            size += not (blank and spaced)
+            spaced = blank
+        size -= spaced and size > bounds[sentence]
+        start, bounds[sentence + 1] = bounds[sentence + 1], size

@@ -55,7 +55,7 @@ def _is_break(text: str, match: re.Match[str]) -> bool:
     word = _LAST_WORD.findall(fold(before + "x").rpartition(" ")[2])[0][:-1]
     if word.lower() in _TITLES:
         return False
-    if marks == "." and word.isdigit():
+    if marks == "." and (word.isdigit() or not word):
         return not following[:1].islower()
     if marks == "." and len(word) != 1 and word.lower() not in _abbreviations():
         return True

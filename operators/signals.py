@@ -5,9 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from .compiled import kernel
+from .compiled import kernel, wide
 from .fingerprint import MergedWindow
-from .htm.connections import wide
 from .htm.settings import MemorySettings
 from .htm.temporal_memory import TemporalMemory
 from .likelihood import AnomalyLikelihood

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .compiled import kernel
+from .compiled import bare_kernel, inner_kernel
 
 PUNCTUATION, NUMBER, LOWER, CAPITAL, UPPER = range(5)
 STEM_LENGTH = 5
@@ -60,14 +60,14 @@ def word_keys(words: Sequence[str]) -> Keys:
     return keys
 
 
-@kernel
+@bare_kernel
 def mix(key: np.uint64) -> np.uint64:
     """Spread a hash over all 64 bits, so that any part of it can index a table."""
     key = (key ^ (key >> np.uint64(32))) * _MIXER
     return key ^ (key >> np.uint64(29))
 
 
-@kernel
+@inner_kernel
 def _hash(codes: Codes, start: int, end: int) -> np.uint64:
     key = _FNV_BASIS
     for i in range(start, end):
@@ -75,20 +75,20 @@ def _hash(codes: Codes, start: int, end: int) -> np.uint64:
     return mix(key)
 
 
-@kernel
+@bare_kernel
 def _hash_all(codes: Codes, bounds: Bounds, keys: Keys) -> None:
     for i in range(len(keys)):
         keys[i] = _hash(codes, bounds[i], bounds[i + 1])
 
 
-@kernel
+@inner_kernel
 def _in_word(code: int) -> bool:
     if code < 128:
         return 97 <= (code | 32) <= 122 or 48 <= code <= 57
     return code >= 0xC0 and not 0x2000 <= code < 0x3040 and code < 0x1F000
 
 
-@kernel
+@bare_kernel
 def _scan(
     codes: Codes,
     bounds: Bounds,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from .compiled import kernel
+from .compiled import bare_kernel, inner_kernel
 from .tokens import Keys, word_keys
 
 
@@ -38,7 +38,7 @@ def slot_table(keys: Keys, least_size: int) -> NDArray[np.int32]:
     return slots
 
 
-@kernel
+@inner_kernel
 def find_slot(slots: NDArray[np.int32], known: Keys, key: np.uint64) -> int:
     """The slot that holds the key's index in `known`, or the free slot where it belongs."""
     last = len(slots) - 1
@@ -48,13 +48,13 @@ def find_slot(slots: NDArray[np.int32], known: Keys, key: np.uint64) -> int:
     return int(slot)
 
 
-@kernel
+@bare_kernel
 def _fill(slots: NDArray[np.int32], known: Keys) -> None:
     for i in range(len(known) - 1, -1, -1):
         slots[find_slot(slots, known, known[i])] = i
 
 
-@kernel
+@bare_kernel
 def _lookup(slots: NDArray[np.int32], known: Keys, keys: Keys, ids: NDArray[np.int32]) -> None:
     for i in range(len(keys)):
         ids[i] = slots[find_slot(slots, known, keys[i])]

@@ -1,6 +1,7 @@
 """The `textseam` command."""
 
 import importlib
+import logging
 from typing import Any
 
 import click
@@ -46,5 +47,10 @@ class Commands(click.Group):
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="textseam")
-def main() -> None:
+@click.pass_context
+def main(context: click.Context) -> None:
     """Find the passages of a document that came from somewhere else."""
+    if context.invoked_subcommand != "worker":  # The worker's own log says it, as JSON.
+        notices = logging.getLogger("textseam.operators.compiled")
+        notices.setLevel(logging.INFO)
+        notices.handlers = [logging.StreamHandler()]

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import kernel
+from ..compiled import inner_kernel
 from ..vocabulary import Vocabulary
 
 COMMON_WORDS = 200
@@ -35,7 +35,7 @@ class Background:
         np.savez(file, words=self.vocabulary.keys, levels=self.levels, vectors=self.vectors)
 
 
-@kernel
+@inner_kernel
 def level_of(levels: NDArray[np.uint16], key: np.uint64) -> int:
     """A term's level. The key's low bits choose its entry, and its top byte is the check."""
     entry = np.int64(levels[key & np.uint64(len(levels) - 1)])

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import kernel
+from ..compiled import bare_kernel, inner_kernel
 
 INSIDE, STARTS, ENDS = range(3)
 
@@ -21,12 +21,12 @@ def marginals(potentials: NDArray[np.float32]) -> NDArray[np.float64]:
     return result
 
 
-@kernel
+@inner_kernel
 def _log_add(a: float, b: float) -> float:
     return max(a, b) + math.log1p(math.exp(-abs(a - b)))
 
 
-@kernel
+@bare_kernel
 def _forward_backward(potentials: NDArray[np.float32], result: NDArray[np.float64]) -> None:
     forward = 0.0
     for t in range(len(potentials)):

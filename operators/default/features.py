@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import kernel
+from ..compiled import bare_kernel
 from ..model import Signals
 from ..signals import SIGNAL_NAMES
 from ..tokens import Tokens
@@ -126,7 +126,7 @@ class FeatureOperator:
         return Features(values, cues)
 
 
-@kernel
+@bare_kernel
 def _centre(
     raw: NDArray[np.float32],
     sizes: NDArray[np.float32],

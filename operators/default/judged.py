@@ -29,5 +29,7 @@ def judged(sentences: Sequence[str], kinds: Sequence[Kind] | None) -> list[int]:
 
 def englishness(values: NDArray[np.float32], layout: Layout) -> list[int]:
     """For each sentence, a whole number. Over English prose, their sum is positive."""
-    sizes = np.rint(np.square(values[:, layout.sizes + COMMON : layout.sizes + NAME + 1]))
-    return [round(row[0] / LEAST_COMMON_SHARE - sum(row)) for row in sizes.tolist()]
+    roots = values[:, layout.sizes + COMMON : layout.sizes + NAME + 1].tolist()
+    return [
+        round(a * a * (1 / LEAST_COMMON_SHARE - 1) - b * b - c * c - d * d) for a, b, c, d in roots
+    ]

@@ -15,7 +15,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import kernel
+from ..compiled import bare_kernel, inner_kernel
 from ..growing import with_room
 from ..tokens import Bounds
 from .background import RARITY
@@ -59,7 +59,7 @@ class EchoCounter:
         return echoes
 
 
-@kernel
+@bare_kernel
 def _walk(
     ids: NDArray[np.int32],
     bounds: Bounds,
@@ -103,7 +103,7 @@ def lift(
     return sums, sizes
 
 
-@kernel
+@bare_kernel
 def _lift(
     ids: NDArray[np.int32],
     classes: NDArray[np.uint8],
@@ -166,7 +166,7 @@ def _lift(
                 sums[row, c * MEASURES + RIGHT + r] += sizes[row, c] * work[shares, RIGHT + r]
 
 
-@kernel
+@inner_kernel
 def _take_logs(products: NDArray[np.float64], c: int, sums: NDArray[np.float32], row: int) -> None:
     for measure in range(MEASURES):
         if products[c, measure] != 1.0:

@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import kernel, summing_kernel
+from ..compiled import bare_kernel, inner_kernel, summing_kernel
 from ..growing import with_room
 from ..tokens import Bounds
 
@@ -51,14 +51,14 @@ class Meaning:
         return cosines
 
 
-@kernel
+@inner_kernel
 def pair_row(previous: int, word: int, rows: int) -> int:
     """The row of the vector for two adjacent tokens, or -1."""
     paired = 0 <= previous < PAIRED_WORDS and 0 <= word < PAIRED_WORDS
     return rows - 1 - previous * PAIRED_WORDS - word if paired else -1
 
 
-@kernel
+@bare_kernel
 def _accumulate(
     vectors: NDArray[np.int8], words: NDArray[np.int32], bounds: Bounds, sums: NDArray[np.int32]
 ) -> None:

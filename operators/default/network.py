@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import kernel, summing_kernel
+from ..compiled import bare_kernel, inner_kernel, summing_kernel
 
 Matrix = NDArray[np.float32]
 
@@ -58,7 +58,7 @@ class Network:
         return rows
 
 
-@kernel
+@bare_kernel
 def _prepare(
     values: Matrix, mean: Matrix, scale: Matrix, cues: NDArray[np.int64], table: Matrix, out: Matrix
 ) -> None:
@@ -91,7 +91,7 @@ def _dense(inputs: Matrix, weights: Matrix, bias: Matrix, floor: float, out: Mat
                 out[row, j] = max(first + bias[j], np.float32(floor))
 
 
-@kernel
+@inner_kernel
 def _tanh(x: np.float32) -> np.float32:
     """Lambert's continued fraction, within 0.0001. Unlike `math.tanh`, it runs as vectors."""
     f = np.float32
@@ -101,7 +101,7 @@ def _tanh(x: np.float32) -> np.float32:
     return above / (f(135135) + s * (f(62370) + s * (f(3150) + s * f(28))))
 
 
-@kernel
+@bare_kernel
 def _lstm(gates: Matrix, recurrent: Matrix, memory: Matrix, out: Matrix) -> None:
     """Gates stand in the order input, forget, cell, output. The second direction runs back."""
     units, half = recurrent.shape[1], np.float32(0.5)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import kernel
+from ..compiled import bare_kernel
 from ..tokens import Bounds, Tokens
 from .background import RARITY, Background
 from .chain import ENDS, INSIDE, STARTS, marginals
@@ -79,7 +79,7 @@ def _runs(mask: NDArray[np.bool_]) -> NDArray[np.int64]:
     return np.flatnonzero(np.diff(np.concatenate(([False], mask, [False])))).reshape(-1, 2)
 
 
-def _spans(inside: NDArray[np.float64]) -> NDArray[np.int64]:
+def likely_spans(inside: NDArray[np.float64]) -> NDArray[np.int64]:
     """Around each rise in probability, the sentences that reach half its height."""
     spans = []
     for start, stop in _runs(inside > FAINTEST):
@@ -96,7 +96,7 @@ def _log_odds(p: NDArray[np.float64]) -> NDArray[np.float64]:
 
 def candidates(reading: Reading) -> Candidates:
     """Every passage that the network gives a chance, with a row of evidence for the scorer."""
-    spans, count = _spans(reading.inside), len(reading.inside)
+    spans, count = likely_spans(reading.inside), len(reading.inside)
     if not len(spans):
         return Candidates(spans, np.zeros((0, 0), np.float32))
     starts, stops = spans.T
@@ -106,26 +106,26 @@ def candidates(reading: Reading) -> Candidates:
     plan = np.concatenate([edges, outside], axis=2).reshape(-1, 5)
 
     terms = reading.terms
-    affinities = np.zeros((len(plan), 2, CLASSES))
+    affinities = np.zeros((len(plan), 3, CLASSES))
+    affinities[:, 2] = 1
     _affinities(*terms, 1 - reading.inside, plan, np.zeros((len(terms.levels), 4)), affinities)
     tokens = terms.token_bounds
     sizes = np.stack([stops - starts, tokens[stops] - tokens[starts], starts, count - stops], 1)
     peaks = np.array([reading.inside[a:b].max() for a, b in spans])
     chances = reading.marginals[np.minimum(spans, count - 1), [STARTS, ENDS]]
     whole = [math.log(count), math.log(len(spans) / count), math.sqrt(reading.inside.mean())]
+    gaps = np.diff(np.concatenate(([-100], spans.ravel(), [count + 100])))[::2].clip(0, 100)
     columns = [
         _log_odds(peaks),
         _log_odds(np.array([reading.inside[a:b].mean() for a, b in spans])),
         _log_odds(chances),
         np.log1p(np.minimum(sizes, [1000, 30_000, 30, 30])),
-        np.log1p(
-            np.minimum(np.diff(np.concatenate(([-100], spans.ravel(), [count + 100])))[::2], 100)
-        )[np.arange(len(spans))[:, None] + [0, 1]],
+        np.log1p(np.stack([gaps[:-1], gaps[1:]], axis=1)),
         np.log1p(np.maximum(peaks.sum() - peaks, 0)),
         np.tile(whole, (len(spans), 1)),
         reading.outputs[np.minimum(spans, count - 1)],
         np.array([reading.outputs[a:b].mean(0) for a, b in spans]),
-        affinities[:, 0] / (affinities[:, 1] + 5) ** 0.75,
+        (affinities[:, 0] + np.log(affinities[:, 2])) / (affinities[:, 1] + 5) ** 0.75,
         reading.meaning.compare(plan, 0, 1, closed=True),
         _closest_block(reading, spans),
         np.array([reading.values[a:b, CLOSED.summarised].mean(0) for a, b in spans]),
@@ -149,7 +149,7 @@ def _closest_block(reading: Reading, spans: NDArray[np.int64]) -> Matrix:
     return np.concatenate([cosines.max(1), cosines.sum(1) / (usable.sum(1) + 0.1)], axis=1)
 
 
-@kernel
+@bare_kernel
 def _affinities(
     ids: NDArray[np.int32],
     classes: NDArray[np.uint8],
@@ -163,9 +163,10 @@ def _affinities(
 ) -> None:
     """Lift and cohesion as in `lift`, for whole stretches, with suspect sentences discounted.
 
-    For each comparison and class, `out` has the sum over the first stretch's distinct terms, and
-    their number. `counts` has each term's weight in the document and in both stretches, its
-    sentences in the second stretch, and whether the first has yet to count it.
+    For each comparison and class, `out` has the sum over the first stretch's distinct terms, their
+    number, and the product of the factors whose logarithm is not yet in the sum. `counts` has each
+    term's weight in the document and in both stretches, its sentences in the second stretch, and
+    whether the first has yet to count it.
     """
     total = PRIOR_TOKENS
     for sentence in range(len(own)):
@@ -194,6 +195,10 @@ def _affinities(
                         near = (counts[term, 2] * rarity / ratio + _SMOOTHING) / (
                             second + _SMOOTHING
                         )
-                        out[k, 0, classes[at]] += math.log(far if plan[k, 4] else near)
-                        out[k, 1, classes[at]] += 1
+                        term_class = classes[at]
+                        out[k, 2, term_class] *= far if plan[k, 4] else near
+                        out[k, 1, term_class] += 1
+                        if not 1e-200 < out[k, 2, term_class] < 1e200:
+                            out[k, 0, term_class] += math.log(out[k, 2, term_class])
+                            out[k, 2, term_class] = 1.0
                     counts[term, 1] = counts[term, 2] = counts[term, 3] = 0.0

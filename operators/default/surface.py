@@ -8,7 +8,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import kernel
+from ..compiled import bare_kernel
 from ..tokens import CAPITAL, NUMBER, UPPER, Bounds, Codes, Tokens
 
 CUE_WORDS = 507
@@ -33,7 +33,7 @@ def surface(
     return counts, cues
 
 
-@kernel
+@bare_kernel
 def _describe(
     words: NDArray[np.int32],
     shapes: NDArray[np.uint8],

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import kernel
+from ..compiled import bare_kernel, inner_kernel
 from ..growing import with_room
 from ..tokens import LOWER, PUNCTUATION, Bounds, Keys, Tokens, mix
 from ..vocabulary import find_slot, look_up, slot_table
@@ -98,7 +98,7 @@ class TermIndex:
             self._slots = slot_table(self.keys[: self.distinct], 3 * len(self.keys) // 2)
 
 
-@kernel
+@inner_kernel
 def _word_class(word: int, shape: int, opens_sentence: bool) -> int:
     if shape == PUNCTUATION:
         return MARK
@@ -110,7 +110,7 @@ def _word_class(word: int, shape: int, opens_sentence: bool) -> int:
     return EVERYDAY if everyday else RARE
 
 
-@kernel
+@bare_kernel
 def _add(
     token_keys: Keys,
     stems: Keys,
@@ -132,6 +132,7 @@ def _add(
     levels: NDArray[np.uint8],
 ) -> tuple[int, int]:
     """Add sentences until they run out, or until the next one might not fit."""
+    known = distinct
     while sentence - first < len(firsts) - 1:
         start, stop = firsts[sentence - first], firsts[sentence - first + 1]
         at, most = bounds[sentence], 4 * (stop - start)
@@ -156,7 +157,6 @@ def _add(
                 slot = find_slot(slots, keys, key)
                 if slots[slot] < 0:
                     slots[slot], keys[distinct] = distinct, key
-                    levels[distinct] = level_of(background, key)
                     distinct += 1
                 elif latest[slots[slot]] == sentence:
                     continue
@@ -167,4 +167,7 @@ def _add(
         bounds[sentence + 1] = at
         token_bounds[sentence + 1] = token_bounds[sentence] + stop - start
         sentence += 1
+    # In a loop of their own, the waits for the large table overlap.
+    for term in range(known, distinct):
+        levels[term] = level_of(background, keys[term])
     return sentence, distinct

@@ -6,14 +6,12 @@ visits only those that lead from the last input to this one, however much has be
 wrong predictions are punished, all of them are needed, and the key is the first column alone.
 """
 
-from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from ..compiled import Function, kernel
+from ..compiled import inner_kernel, kernel, wide
 
 Indexes = NDArray[np.int32]
 Records = NDArray[Any]
@@ -31,16 +29,8 @@ _RULES = "activation matching new initial connected increment decrement punishme
 _COUNTERS = "limit segments hand clock random winners"
 STATE = np.dtype([(name, "i8") for name in f"{_SHAPE} {_RULES} {_COUNTERS}".split()])
 
-wide = cast(Callable[[Any], int], np.int64)
-"""Numba's `int` leaves a narrow integer narrow, and each width would be compiled apart."""
 
-
-def part(function: Function) -> Function:
-    """Part of a kernel that allocates nothing. Without reference counts it runs twice as fast."""
-    return register_jitable(_nrt=False, error_model="numpy")(function)
-
-
-@part
+@inner_kernel
 def _draw(s: Any, winners: Indexes, n: int) -> Any:
     """Step `n` of a Fisher-Yates shuffle of the last winners."""
     s.random = (s.random * 1103515245 + 12345) & 0x7FFFFFFF
@@ -49,13 +39,13 @@ def _draw(s: Any, winners: Indexes, n: int) -> Any:
     return winners[n]
 
 
-@part
+@inner_kernel
 def _bucket(s: Any, source_column: int, column: int, size: int) -> np.uint64:
     key = source_column << 16 if s.punishment else source_column << 16 | column
     return np.uint64((key * 0x1E3779B97F4A7C15 >> 24 & 0xFFFFFFFF) * size >> 32)
 
 
-@part
+@inner_kernel
 def _home(s: Any, source: int, cell: int, size: int) -> np.uint64:
     columns = wide(source) >> s.depth_shift, wide(cell) >> s.depth_shift
     return _bucket(s, columns[0], columns[1], size)
@@ -70,7 +60,7 @@ def link_all(state: Records, segments: Records, synapses: Records, buckets: Inde
             synapses[i].next, buckets[home] = buckets[home], i
 
 
-@part
+@inner_kernel
 def _connect(
     s: Any, synapses: Records, buckets: Indexes, slot: int, source: int, cell: int
 ) -> None:
@@ -79,7 +69,7 @@ def _connect(
     synapses[slot].next, buckets[home] = buckets[home], slot
 
 
-@part
+@inner_kernel
 def _destroy(s: Any, synapses: Records, buckets: Indexes, cell: int, synapse: int) -> None:
     home = _home(s, synapses[synapse].source, cell, len(buckets))
     before = buckets[home]
@@ -92,7 +82,7 @@ def _destroy(s: Any, synapses: Records, buckets: Indexes, cell: int, synapse: in
     synapses[synapse].permanence = 0
 
 
-@part
+@inner_kernel
 def gather(
     s: Any, cells: Records, segments: Records, synapses: Records, buckets: Indexes,
     touched: Indexes, source_column: int, column: int, count: int,
@@ -113,7 +103,7 @@ def gather(
     return count
 
 
-@part
+@inner_kernel
 def adapt(
     s: Any, cells: Records, synapses: Records, buckets: Indexes,
     segment: int, cell: int, if_active: int, otherwise: int,
@@ -128,7 +118,7 @@ def adapt(
                 _destroy(s, synapses, buckets, cell, i)
 
 
-@part
+@inner_kernel
 def grow(
     s: Any, cells: Records, synapses: Records, buckets: Indexes, winners: Indexes,
     segment: int, cell: int, wanted: int,
@@ -152,7 +142,7 @@ def grow(
             wanted -= 1
 
 
-@part
+@inner_kernel
 def create(
     s: Any, cells: Records, segments: Records, synapses: Records, buckets: Indexes,
     winners: Indexes, cell: int,

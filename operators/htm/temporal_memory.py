@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import kernel
+from ..compiled import inner_kernel, kernel, wide
 from .connections import (
     CELL,
     ONE,
@@ -19,8 +19,6 @@ from .connections import (
     gather,
     grow,
     link_all,
-    part,
-    wide,
 )
 from .settings import MemorySettings
 
@@ -114,7 +112,7 @@ def _extended(records: Records, length: int) -> Records:
     return longer
 
 
-@part
+@inner_kernel
 def _new_winner(s: Any, cells: Records, winners: Indexes, column: int) -> int:
     """The least used cell. A column that stays active keeps its winner, and so learns to repeat."""
     best = column * s.depth

@@ -61,14 +61,14 @@ def damaged(text: TrainingText, share: float, seed: int) -> TrainingText:
 def documents(
     hosts: Sequence[Host], splicer: Splicer, count: int, clean_share: float, seed: str
 ) -> Iterator[tuple[Host, TrainingText]]:
-    """The labelled documents themselves, then `count` synthetic ones, a third of them books."""
+    """The labelled documents themselves, then `count` synthetic ones, a fifth of them books."""
     chance = random.Random(seed)
     books = [host for host in hosts if host.is_book]
     essays = [host for host in hosts if not host.is_book] or books
     yield from ((host, host.source) for host in books)
     weights = [len(host.sentences) ** 0.3 for host in books]
     for i in range(count):
-        host = chance.choice(essays) if i % 3 else chance.choices(books, weights)[0]
+        host = chance.choice(essays) if i % 5 else chance.choices(books, weights)[0]
         yield host, splicer.document(host, chance.random() < clean_share, chance.getrandbits(64))
 
 

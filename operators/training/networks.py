@@ -9,8 +9,8 @@ import torch
 from numpy.typing import NDArray
 from torch import nn
 
-from ..default.surface import CUE_VALUES
 from ..default.network import INPUT_LIMIT, LINEAR, LSTM, RELU, TWO_WAY_LSTM, Network
+from ..default.surface import CUE_VALUES
 from ..model import MAX_DELAY
 
 CUE_WIDTH = 8
@@ -18,7 +18,7 @@ CUE_WIDTH = 8
 Shape = Sequence[tuple[int, int]]
 """Each layer's kind and its number of units."""
 
-LIVE: Shape = [(RELU, 96), (LSTM, 96), (RELU, 64), (LINEAR, 2 * (MAX_DELAY + 1))]
+LIVE: Shape = [(RELU, 128), (RELU, 80), (LSTM, 96), (RELU, 64), (LINEAR, 2 * (MAX_DELAY + 1))]
 """For each of the last six sentences: whether the source changes at it, and if it is foreign."""
 CLOSING: Shape = [(RELU, 128), (RELU, 64), (TWO_WAY_LSTM, 64), (TWO_WAY_LSTM, 48), (LINEAR, 6)]
 """The chain's three potentials, then the same three events predicted directly."""

@@ -45,11 +45,11 @@ class Budget:
     """Steps of optimisation and synthetic documents for each stage, at an effort of 1."""
 
     vector_steps: int = 3000
-    network_documents: int = 21_000
-    closing_steps: int = 9000
-    live_steps: int = 6000
-    scorer_documents: int = 15_000
-    calibration_documents: int = 9000
+    network_documents: int = 38_000
+    closing_steps: int = 7500
+    live_steps: int = 7000
+    scorer_documents: int = 22_000
+    calibration_documents: int = 12_000
 
 
 class Training:

@@ -24,7 +24,7 @@ def train_punkt(texts: Sequence[TrainingText], file: Path, seed: int, progress: 
     sample = random.Random(seed).sample(list(texts), min(SAMPLE_TEXTS, len(texts)))
     middles = [fold(t.text[len(t.text) // 3 :][:SAMPLE_CHARACTERS]) for t in sample]
     trainer = PunktTrainer()
-    for batch in progress([" ".join(middles)], "Punkt"):
+    for batch in progress(["\n".join(middles)], "Punkt"):
         trainer.train(batch)
     learned = trainer.get_params()
     counts = Counter(word for middle in middles for word in middle.lower().split())
@@ -35,10 +35,12 @@ def train_punkt(texts: Sequence[TrainingText], file: Path, seed: int, progress: 
         if counts[word + "."] >= 3 + 3 * counts[word] and word.replace(".", "").isalpha()
     }
     common = [word for word, _ in counts.most_common(KEPT_CONTEXTS) if word.isalpha()]
+    written = Counter(word.strip(",") for middle in middles for word in middle.split())
+    not_names = {word for word, n in written.items() if n > 2 and word.isalpha() and word.islower()}
     parameters = {
         "format_version": 1,
         "abbreviations": sorted(abbreviations.union(KNOWN_ABBREVIATIONS.split())),
-        "starters": sorted(word for word in learned.sent_starters if word.isalpha()),
+        "starters": sorted(word for word in learned.sent_starters if word in not_names),
         "contexts": {word: learned.ortho_context[word] for word in sorted(common)},
     }
     file.write_text(json.dumps(parameters, separators=(",", ":")), encoding="utf-8")

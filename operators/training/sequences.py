@@ -90,7 +90,7 @@ def _live_loss(outputs: torch.Tensor, inside: torch.Tensor) -> torch.Tensor:
 def optimise(
     network: Trainable, loss: Callable[[], torch.Tensor], steps: Iterable[Any], count: int
 ) -> None:
-    """Muon for the weight matrices, which needs far fewer steps than Adam, and Adam for the rest."""
+    """Muon for the weight matrices, and Adam for the rest."""
     matrices = [p for p in network.layers[:-1].parameters() if p.ndim == 2]
     others = [p for p in network.parameters() if all(p is not m for m in matrices)]
     adam = torch.optim.AdamW(others, LEARNING_RATE, weight_decay=0.01)
