@@ -1,7 +1,7 @@
 # From the project's root: docker build -f deploy/Dockerfile -t textseam:0.1.0 .
 FROM python:3.12-slim AS build
 WORKDIR /source
-COPY pyproject.toml README.md LICENSE ./
+COPY pyproject.toml README.md LICENSE NOTICE ./
 COPY schemas schemas
 COPY operators operators
 COPY stream stream
