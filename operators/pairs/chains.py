@@ -5,6 +5,8 @@ set for each character stands for every sector, in an eighth of a byte for each 
 Position p is bit p // width of word p % width: a shift is then a step along the array.
 """
 
+import unicodedata
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,6 +20,7 @@ MAX_GAP = 8
 with this many words that repeat its last ones, a bit higher."""
 BLANK, BREAK = 0, 1
 """The rows of the characters that no term has, and of all that are not letters or digits."""
+_UNACCENTED = np.array([ord(unicodedata.normalize("NFD", chr(code))[0]) for code in range(0x250)])
 
 
 @inner_kernel
@@ -28,11 +31,13 @@ def _wrap(row: Bits) -> None:
 
 @kernel
 def fold_codes(codes: Codes) -> Codes:
-    """In lower case, with one kind of white space, and with a space added at each end."""
+    """In lower case, without Latin accents, with all white space alike, and padded with spaces."""
     folded = np.empty(len(codes) + 2, np.uint32)
     folded[0] = folded[len(codes) + 1] = 32
     for at in range(len(codes)):
-        folded[at + 1] = 32 if symbol(codes[at]) == SPACE else lower(codes[at])
+        code = lower(codes[at])
+        code = _UNACCENTED[code] if code < len(_UNACCENTED) else code
+        folded[at + 1] = 32 if symbol(codes[at]) == SPACE else code
     return folded
 
 

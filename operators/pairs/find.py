@@ -34,7 +34,7 @@ class Finder:
 
     A place matches if the term, damaged, explains it better than any other word of `dictionary`
     does, sound or damaged. So a long or frequent term tolerates more damage than a short one with
-    many neighbours. Case is ignored.
+    many neighbours. Case and accents are ignored.
 
     >>> [match[:3] for match in Finder("a fi#lm, a firm, a flm").find(["film"])]
     [('film', 2, 7), ('film', 19, 22)]

@@ -9,6 +9,7 @@ import sys
 from bisect import bisect_right
 from collections import Counter
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 from textseam.operators.pairs.corruption import damage
@@ -64,20 +65,19 @@ def with_find(text, terms):
 
 
 @cache
-def fuzzysearch_spans(text, term, most, substitutions):
+def fuzzysearch_spans(text, term, most, edits):
     from fuzzysearch import find_near_matches
 
-    limits = {"max_l_dist": most, "max_substitutions": most if substitutions else 0}
+    limits = {"max_l_dist": most, "max_substitutions": most if edits == "any" else 0}
+    limits["max_deletions"] = 0 if edits == "added" else most
     return [(match.start, match.end) for match in find_near_matches(term, text, **limits)]
 
 
-def with_fuzzysearch(text, terms, errors, substitutions, whole):
+def with_fuzzysearch(text, terms, errors, edits, whole):
     # Its compiled search takes bytes. One byte a character keeps the offsets.
     text, found = text.encode("latin-1", "replace").lower(), {}
     for term in terms:
-        near = fuzzysearch_spans(
-            text, term.encode("latin-1", "replace"), errors(term), substitutions
-        )
+        near = fuzzysearch_spans(text, term.encode("latin-1", "replace"), errors(term), edits)
         found[term] = [
             (start, end)
             for start, end in near
@@ -87,26 +87,30 @@ def with_fuzzysearch(text, terms, errors, substitutions, whole):
 
 
 @cache
-def regex_spans(text, term, most, substitutions, whole):
+def regex_spans(text, term, most, edits, whole):
     import regex
 
     edge, flags = (r"\b", 0) if whole else ("", regex.ENHANCEMATCH)
-    limit = f"{{e<={most}}}" if substitutions else f"{{1i+1d<={most}}}"
+    limit = f"{{{EDITS[edits]}<={most}}}"
     pattern = f"{edge}(?:{regex.escape(term)}){limit if most else ''}{edge}"
     return [match.span() for match in regex.finditer(pattern, text, flags)]
 
 
-def with_regex(text, terms, errors, substitutions, whole):
+def with_regex(text, terms, errors, edits, whole):
     text = text.replace("İ", "I").lower()
-    return {term: regex_spans(text, term, errors(term), substitutions, whole) for term in terms}
+    return {term: regex_spans(text, term, errors(term), edits, whole) for term in terms}
 
 
+EDITS = {"any": "e", "added or lost": "1i+1d", "added": "i"}
 ERRORS = {
     "0": lambda term: 0,
     "1": lambda term: 1,
     "2": lambda term: 2,
+    "3": lambda term: 3,
     "length // 3": lambda term: min(len(term) // 3, 3),
     "length // 4": lambda term: min(len(term) // 4, 3),
+    "length // 7": lambda term: min(len(term) // 7, 3),
+    "length // 9": lambda term: min(len(term) // 9, 3),
     "(length - 3) // 2": lambda term: min((len(term) - 3) // 2, 3),
     "(length - 4) // 2": lambda term: min((len(term) - 4) // 2, 3),
 }
@@ -119,9 +123,10 @@ def compare_searches(texts):
     for peer in (with_fuzzysearch, with_regex):
         runs = []
         for name, errors in ERRORS.items():
-            for substitutions, whole in ((0, 0), (0, 1), (1, 0), (1, 1)):
-                figures = score(peer(text, truth, errors, substitutions, whole), truth)
-                setting = f"errors {name}, {substitutions=}, {whole=}"
+            # Three edits of every kind would let a short term match anything.
+            for edits, whole in product(["added"] if name == "3" else EDITS, (False, True)):
+                figures = score(peer(text, truth, errors, edits, whole), truth)
+                setting = f"errors {name}, {edits=}, {whole=}"
                 runs.append((figures, setting))
         figures, setting = max(runs, key=lambda run: run[0][2])
         print(peer.__name__[5:], *(f"{figure:.3f}" for figure in figures), setting)

@@ -37,7 +37,7 @@ def measure(corpora: Path) -> Iterator[Row]:
         text, truth = search_task(texts, 1_000_000, 100)
         terms = list(truth)
         # One error is the cheapest setting at which the peers are fuzzy at all.
-        setting = (ERRORS["1"], True, True)
+        setting = (ERRORS["1"], "any", True)
         peers = {
             "fuzzysearch": seconds(with_fuzzysearch, text, terms[::PEER_STEP], *setting),
             "regex": seconds(with_regex, text, terms[::PEER_STEP], *setting),

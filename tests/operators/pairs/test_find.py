@@ -21,6 +21,10 @@ def test_every_occurrence_is_found_and_no_other_word():
     assert found(text, "film", threshold=1) == ["Film", "film", "film"]
 
 
+def test_accents_are_ignored():
+    assert found("a CAFÉ, a cafe", "cafe") == found("a CAFÉ, a cafe", "café") == ["CAFÉ", "cafe"]
+
+
 def test_another_number_is_not_a_damaged_one():
     assert found("1998, 1999 and 199", "1999") == ["1999"]
 
@@ -82,6 +86,6 @@ def test_find_beats_its_peer_on_damaged_prose(peer):
     texts = [ESSAY.read_text("utf-8"), CLEAN.read_text("utf-8")]
     text, truth = damaged_text.search_task(texts, 100_000, 20)
     search = getattr(damaged_text, f"with_{peer}")
-    runs = [search(text, truth, damaged_text.ERRORS[n], False, True) for n in "012"]
+    runs = [search(text, truth, damaged_text.ERRORS[n], "added or lost", True) for n in "012"]
     best = max(damaged_text.score(run, truth)[2] for run in runs)
     assert damaged_text.score(damaged_text.with_find(text, truth), truth)[2] > best
