@@ -17,10 +17,10 @@ from ..model import MAX_DELAY, Point
 from .examples import Example
 from .scorer import Trial
 
-MARGIN = 0.7
+MARGIN = 0.85
 """Thresholds aim at this share of the rate that is asked for, so that the rate is a bound."""
 LENGTHS = [250.0 * 2**i for i in range(10)]
-LENGTH_RATIO = 2.0
+LENGTH_RATIO = 2.5
 LEAST_NEIGHBOURS = 200
 _NO_CANDIDATE = -8.0
 

@@ -17,9 +17,9 @@ from .examples import Example
 from .networks import SCORER, Trainable
 from .sequences import optimise
 
-EPOCHS = 8
+EPOCHS = 4
 BATCH = 256
-NOISE = 0.3
+NOISE = 0.5
 """Added to the standardised inputs, so that the scorer leans on none of them too hard."""
 
 
