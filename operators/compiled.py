@@ -18,7 +18,7 @@ wide = cast(Callable[[Any], int], np.int64)
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    common = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    common: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     return cast(Function, numba.njit(**common, **options)(function))
 
 

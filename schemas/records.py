@@ -105,8 +105,8 @@ def _record(fields: dict[str, Any], run: str | None) -> Record:
     if metadata is not None:
         _check_metadata(metadata)
 
-    text, seq, sentences = get("text"), get("seq"), get("sentences")
-    last, kinds = get("last"), get("kinds")
+    text, seq, last, kinds = get("text"), get("seq"), get("last"), get("kinds")
+    sentences: Any = get("sentences")
     if text is not None:
         if type(text) is not str:
             raise RecordError("text must be a string")

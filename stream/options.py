@@ -13,7 +13,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 def option(flag: str, *names: str, **settings: Any) -> Callable[[Command], Command]:
     """`click.option`, with `--state-dir` also read from `TEXTSEAM_STATE_DIR`."""
     variable = "TEXTSEAM_" + flag.split("/")[0].removeprefix("--").replace("-", "_").upper()
-    shown = {"envvar": variable, "show_envvar": True, "show_default": True}
+    shown: dict[str, Any] = {"envvar": variable, "show_envvar": True, "show_default": True}
     return click.option(flag, *names, **(shown | settings))
 
 

@@ -49,4 +49,5 @@ class Calibration(NamedTuple):
     def chosen(self, log_odds: Floats, words: int, rate: float) -> NDArray[np.bool_]:
         """None unless the best passes the threshold; then also all that are likelier than not."""
         threshold = self.threshold(words, rate)
-        return (log_odds >= min(threshold, 0.0)) & (log_odds.max(initial=-np.inf) >= threshold)
+        passed = log_odds.max(initial=-np.inf) >= threshold
+        return log_odds >= (min(threshold, 0.0) if passed else np.inf)

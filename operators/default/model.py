@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ...schemas.events import Kind, Section
+from ...schemas.events import Kind, Section, Verdict
 from ...schemas.limits import MAX_SECTIONS
 from ..model import Findings, Signals
 from ..model_folder import read_manifest
@@ -106,5 +106,5 @@ class DefaultModel:
         for (first, stop), score in zip(found.spans, scores, strict=True):
             by_sentence[first:stop] = score
         timeline[:, kept] = by_sentence, signals[kept, SIGNAL_NAMES.index("likelihood")]
-        verdict = "anomalous" if sections else "clean"
+        verdict: Verdict = "anomalous" if sections else "clean"
         return Findings(verdict, sections, {"score": timeline[0], "likelihood": timeline[1]})

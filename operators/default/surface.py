@@ -8,7 +8,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import bare_kernel
+from ..compiled import bare_kernel, wide
 from ..tokens import CAPITAL, NUMBER, UPPER, Bounds, Codes, Tokens
 
 CUE_WORDS = 507
@@ -50,7 +50,7 @@ def _describe(
             if 0 <= words[token] < COUNTED_WORDS:
                 counts[sentence, words[token]] += 1
             if shapes[token] == NUMBER or (shapes[token] >= CAPITAL and token > start):
-                counts[sentence, _SHAPES + max(np.int64(shapes[token]) - CAPITAL + 1, 0)] += 1
+                counts[sentence, _SHAPES + max(wide(shapes[token]) - CAPITAL + 1, 0)] += 1
             mark = codes[starts[token]]
             if ends[token] - starts[token] == 1 and (mark == ord('"') or mark == ord("'")):
                 opens = token == start or starts[token] > ends[token - 1]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import bare_kernel, inner_kernel
+from ..compiled import bare_kernel, inner_kernel, wide
 from ..growing import with_room
 from ..tokens import LOWER, PUNCTUATION, Bounds, Keys, Tokens, mix
 from ..vocabulary import find_slot, look_up, slot_table
@@ -138,7 +138,7 @@ def _add(
         at, most = bounds[sentence], 4 * (stop - start)
         if at + most > len(ids) or distinct + most > len(keys) or sentence + 2 > len(bounds):
             break
-        previous, pair, previous_class = _EDGE, _EDGE, np.int64(MARK)
+        previous, pair, previous_class = _EDGE, _EDGE, wide(MARK)
         for token in range(start, stop):
             word_class = _word_class(words[token], shapes[token], token == start)
             pair_before, pair = pair, mix(previous * np.uint64(3) + token_keys[token])

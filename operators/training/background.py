@@ -45,8 +45,8 @@ def choose_vocabulary(documents: Iterable[Tokens]) -> Vocabulary:
     """The words that most documents have. The commonest come first, by a damped count."""
     counts = Counts()
     for tokens in documents:
-        keys, totals = np.unique(tokens.keys, return_counts=True)
-        damped = totals * min(1.0, 5000 / max(len(tokens.keys), 1))
+        keys, times = np.unique(tokens.keys, return_counts=True)
+        damped = times * min(1.0, 5000 / max(len(tokens.keys), 1))
         counts.add(keys, np.ceil(10 * damped).astype(np.int32), np.ones(len(keys), np.int32))
     keys, totals, spread = counts.merged()
     widest = np.argsort(-spread, kind="stable")[:VOCABULARY_SIZE]

@@ -82,8 +82,9 @@ def examples(
             text = damaged(text, chance.uniform(0.03, 0.3), chance.getrandbits(20))
         elif lot < DAMAGED_SHARE + UNBROKEN_SHARE:
             text = text._replace(text=without_paragraphs(text.text))
-        parts = (naive_split(text.text), None) if lot > 1 - NAIVE_SHARE else split(text.text)
-        made = example(host, text.cases or [], *parts, read)
+        naive = lot > 1 - NAIVE_SHARE
+        sentences, kinds = (naive_split(text.text), None) if naive else split(text.text)
+        made = example(host, text.cases or [], sentences, kinds, read)
         if word_count(made.tokens) >= LEAST_WORDS // 2:
             yield made
 

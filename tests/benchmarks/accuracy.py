@@ -37,15 +37,23 @@ RATES = (0.05, 0.01, 0.1, 0.2)
 CASE_LENGTHS = (0, 400, 1000, 3000, 10_000, 10**7)
 DOCUMENT_LENGTHS = (0, 10_000, 20_000, 100_000, 300_000, 10**7)
 SHORT_WORDS = (75, 100, 150, 200, 300, 500)
-cached_model = cache(load_model)
 
 
-def judge(document, model, naive=False, rates=RATES[:1]):
+@cache
+def cached_model(name, repair=True):
+    model = load_model(name)
+    if not repair:
+        model._dictionary = None
+    return model
+
+
+def judge(document, model, naive=False, repair=True, rates=RATES[:1]):
     """The offsets of the live points, and the sections at each rate."""
     sentences, kinds = (naive_split(document.text), None) if naive else split_text(document.text)
-    operator = cached_model(model).open()
+    model = cached_model(model, repair)
+    operator = model.open()
     step = operator.feed(sentences, kinds)
-    closings = [cached_model(model).close(sentences, kinds, step.signals, rate) for rate in rates]
+    closings = [model.close(sentences, kinds, step.signals, rate) for rate in rates]
     return [point.offset for point in step.points + operator.finish()], [
         c.sections for c in closings
     ]
@@ -146,9 +154,17 @@ def robustness(documents, run, with_damage):
     unbroken = [d._replace(text=without_paragraphs(d.text)) for d in documents]
     yield ["No paragraph breaks", *cells(tallies(unbroken, run(unbroken)), BRIEF)]
     yield ["Naive sentences", *cells(tallies(documents, run(documents, naive=True)), BRIEF)]
+    yield [
+        "Undamaged, without repair",
+        *cells(tallies(documents, run(documents, repair=False)), BRIEF),
+    ]
     if with_damage:
         harmed = [damaged(d, 0.2, seed) for seed, d in enumerate(documents)]
         yield ["20% of words damaged", *cells(tallies(harmed, run(harmed)), BRIEF)]
+        yield [
+            "The same, without repair",
+            *cells(tallies(harmed, run(harmed, repair=False)), BRIEF),
+        ]
 
 
 def plot_calibration(curves, file):
