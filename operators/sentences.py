@@ -59,7 +59,12 @@ def _is_break(text: str, match: re.Match[str]) -> bool:
         return not following[:1].islower()
     if marks == "." and len(word) != 1 and word.lower() not in _abbreviations():
         return True
-    return punkt.ends_sentence(word + marks, _FIRST_WORD.findall(following)[0] or "The")
+    next_word = _FIRST_WORD.findall(following)[0] or "The"
+    # Punkt would cut "John F. Brown", since "brown" is also an ordinary word.
+    initial = len(word) == 1 and word.isupper() and word != "I"
+    if initial and next_word.lower() not in punkt.parameters()["starters"]:
+        return False
+    return punkt.ends_sentence(word + marks, next_word)
 
 
 def _cut(sentence: str) -> list[str]:

@@ -33,6 +33,8 @@ FILES = (RETINA_FILE, DICTIONARY_FILE, BACKGROUND_FILE, LIVE_FILE, CLOSING_FILE,
 _HIGHEST_SCORE = 0.99
 """The calibration has too few mistakes above this to tell higher probabilities apart."""
 _LEAST_FOR_LANGUAGE = 200
+_LEAST_SECTION_TOKENS = 20
+"""Anything shorter is likelier a stray title or caption, and too little to accuse anyone of."""
 
 
 def word_count(tokens: Tokens) -> int:
@@ -80,6 +82,7 @@ class DefaultModel:
 
         found = candidates(reading)
         log_odds = self._calibration.log_odds(found.scores(self._scorer), words)
+        log_odds[np.diff(tokens.bounds[found.spans])[:, 0] < _LEAST_SECTION_TOKENS] = -np.inf
         chosen = np.flatnonzero(self._calibration.chosen(log_odds, words, false_alarm_rate))
         chosen = np.sort(chosen[np.argsort(-log_odds[chosen], kind="stable")[:MAX_SECTIONS]])
         scores = np.minimum(sigmoid(log_odds), _HIGHEST_SCORE)

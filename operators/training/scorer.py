@@ -17,6 +17,7 @@ from .examples import Example
 from .networks import SCORER, Trainable
 from .sequences import optimise
 
+MEMBERS = 5
 EPOCHS = 4
 BATCH = 256
 NOISE = 0.5
@@ -48,9 +49,24 @@ def trials(
 
 
 def fit_scorer(trained_on: Iterable[Trial], seed: int, progress: Progress) -> Trainable:
+    """Several small networks, laid side by side as one that gives their mean."""
     useful = [(t.candidates.evidence, t.right) for t in trained_on if len(t.right)]
     evidence, right = (torch.from_numpy(np.concatenate(c)) for c in zip(*useful, strict=True))
     torch.manual_seed(seed)
+    members = [_fit_member(evidence, right) for _ in progress(range(MEMBERS), "scorer")]
+    shape = [*((kind, MEMBERS * units) for kind, units in SCORER[:-1]), SCORER[-1]]
+    whole = Trainable(shape, evidence.numpy(), cues=0)
+    for i, layer in enumerate(whole.layers):
+        parts = [member.layers[i].state_dict() for member in members]
+        weights, biases = [p["weight"] for p in parts], torch.cat([p["bias"] for p in parts])
+        joined = torch.block_diag(*weights) if i else torch.cat(weights)
+        if i == len(SCORER) - 1:
+            joined, biases = joined.mean(0, keepdim=True), biases.mean(0, keepdim=True)
+        layer.load_state_dict({"weight": joined, "bias": biases})
+    return whole
+
+
+def _fit_member(evidence: torch.Tensor, right: torch.Tensor) -> Trainable:
     network = Trainable(SCORER, evidence.numpy(), cues=0)
     noise = NOISE / network.scale.clamp(min=1e-3)
 
@@ -60,5 +76,5 @@ def fit_scorer(trained_on: Iterable[Trial], seed: int, progress: Progress) -> Tr
         return cross_entropy(network(rows, torch.zeros(BATCH, 0))[:, 0], right[at].float())
 
     steps = EPOCHS * len(right) // BATCH + 1
-    optimise(network, loss, progress(range(steps), "scorer"), steps)
+    optimise(network, loss, range(steps), steps)
     return network

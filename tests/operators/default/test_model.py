@@ -84,6 +84,11 @@ def test_a_marked_quotation_does_not_make_the_verdict(model):
     assert judge(model, TEXT, parts=(sentences, kinds))[1].verdict == "clean"
 
 
+def test_a_stray_line_is_never_a_section(model):
+    text = "An inquiry into the causes of the matter at hand. " + CLEAN_TEXT
+    assert all(section.end_seq > 1 for section in judge(model, text, rate=1.0)[1].sections)
+
+
 def test_a_damaged_text_keeps_its_section_at_its_own_offsets(model):
     text, offsets = damage(TEXT, "BDI", 3, 0.2, seed=1)
     [section] = judge(model, text)[1].sections
