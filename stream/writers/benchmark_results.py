@@ -46,7 +46,8 @@ def write_charts(results: Sequence[Result], folder: Path) -> None:
                     wanted = ((method, kind, level), (method, UNDAMAGED, 0))
                     points = [(r.percent, getattr(r, measure)) for r in summary if r[:3] in wanted]
                     style = {"color": _COLOURS[method], "linestyle": dashes[level]}
-                    panel.plot(*zip(*sorted(points), strict=True), **style)
+                    layer = 2 + list(_COLOURS).index(method)
+                    panel.plot(*zip(*sorted(points), strict=True), zorder=layer, **style)
             title = ", ".join(_KINDS[letter] for letter in kind if letter != "_")
             panel.set(title=title.capitalize(), xlim=(0, 100), ylim=(lowest, 1.02))
             panel.set(xlabel="Words damaged (%)", ylabel=measure.upper())
