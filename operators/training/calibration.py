@@ -20,7 +20,9 @@ from .scorer import Trial
 MARGIN = 0.85
 """Thresholds aim at this share of the rate that is asked for, so that the rate is a bound."""
 LENGTHS = [250.0 * 2**i for i in range(10)]
-LENGTH_RATIO = 2.5
+LENGTH_RATIO = 3.0
+LONG_WORDS, LONG_MARGIN = 8000, 0.25
+"""Long clean texts are few, so past this length the log odds rise for each factor of e."""
 LEAST_NEIGHBOURS = 200
 _NO_CANDIDATE = -8.0
 
@@ -51,7 +53,8 @@ def calibrate_sections(trials: Sequence[Trial], scorer: Network) -> Calibration:
         groups = [clean[genre, 2] for genre in genres if genre.sum() >= LEAST_NEIGHBOURS]
         groups = groups or [clean[np.argsort(distance)[:LEAST_NEIGHBOURS], 2]]
         levels = [np.quantile(group, 1 - MARGIN * np.array(RATES)) for group in groups]
-        thresholds.append(np.max(levels, axis=0).round(3).tolist())
+        caution = LONG_MARGIN * max(math.log(length / LONG_WORDS), 0)
+        thresholds.append((np.max(levels, axis=0) + caution).round(3).tolist())
     return odds._replace(lengths=LENGTHS, thresholds=thresholds)
 
 
