@@ -1,4 +1,4 @@
-"""Step 2: the sections of documents that have closed, worked out on threads of their own."""
+"""Step 2: the sections of documents that have closed. Long ones are worked out on threads."""
 
 import asyncio
 from collections.abc import Callable
@@ -8,6 +8,7 @@ from ...operators.model import Findings, Model, Signals
 from .announcer import Announcer
 from .document import Document
 from .outbox import Outbox
+from .scoring import BREATH_SECONDS, BRIEF_CHARACTERS
 
 THREADS = 2
 """So that a book does not hold up the essays behind it."""
@@ -60,6 +61,10 @@ class Closing:
         text = document.read(0, document.ready)
         arguments = (text.sentences, text.kinds, signals, self._false_alarm_rate)
         try:
+            if sum(map(len, text.sentences)) < BRIEF_CHARACTERS:
+                # The loop gets a turn first, however many documents close together.
+                await asyncio.sleep(BREATH_SECONDS)
+                return self._model.close(*arguments)
             loop = asyncio.get_running_loop()
             return await loop.run_in_executor(self._threads, self._model.close, *arguments)
         except MemoryError:

@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 from aiokafka.errors import KafkaError
 
 from ...operators.model import Model, load_model
+from ...operators.pairs.corruption import damage
 from ...schemas.errors import TextseamError
 from ..connection import Connection
 from ..readers import split_text
@@ -82,6 +83,8 @@ class Tasks:
 
 def _warm_up(model: Model, false_alarm_rate: float) -> None:
     """Compile the kernels before joining the group, so that no document waits for that."""
-    run = Run(model, "warm-up", "warm-up", false_alarm_rate)
-    run.feed(*split_text(ESSAY.read_text("utf-8")))
-    run.close()
+    text = ESSAY.read_text("utf-8")
+    for sample in (text, damage(text, "BDI", 3, 0.3, seed=0).text):
+        run = Run(model, "warm-up", "warm-up", false_alarm_rate)
+        run.feed(*split_text(sample))
+        run.close()

@@ -1,4 +1,4 @@
-"""Step 1 for all open documents: on a thread, in short turns, within a memory budget."""
+"""Step 1 for all open documents: in short turns, within a memory budget."""
 
 import asyncio
 from collections import OrderedDict
@@ -17,9 +17,13 @@ from .metrics import Metrics
 TURN_SENTENCES = 256
 """What one document may feed before the others get their turn."""
 ROUND_SENTENCES = 192
-"""What the thread is handed at once. Its division points are sent when all of it is done."""
+"""What is scored at once. Its division points are sent when all of it is done."""
 CALL_SENTENCES = 4
 """The fixed cost of a turn, counted in sentences."""
+BRIEF_CHARACTERS = 30_000
+"""A round with less runs on the event loop: many small calls on a thread each wait for the GIL."""
+BREATH_SECONDS = 0.004
+"""After such a round, the time in which the loop takes input and sends events."""
 
 
 @dataclass(slots=True)
@@ -90,11 +94,17 @@ class Scoring:
 
     async def _round(self, loop: asyncio.AbstractEventLoop, thread: ThreadPoolExecutor) -> None:
         turns = self._next_turns()
-        results = await loop.run_in_executor(thread, lambda: [self._feed(turn) for turn in turns])
+        brief = sum(len(s) for turn in turns for s in turn.text.sentences) < BRIEF_CHARACTERS
+        if brief:
+            results = [self._feed(turn) for turn in turns]
+        else:
+            results = await loop.run_in_executor(thread, lambda: [self._feed(t) for t in turns])
         for turn, points in zip(turns, results, strict=True):
             if self._readings.get(turn.document) is turn.reading:
                 self._settle(turn, points)
         self._evict()
+        if brief:
+            await asyncio.sleep(BREATH_SECONDS)
 
     def _next_turns(self) -> list[Turn]:
         candidates = list(self.pending) if self.nbytes > self._budget else []
