@@ -77,4 +77,6 @@ def calibrate_points(
             edges.difference_update(near[:1])
             rows.append((math.log(score / (1.0005 - score)), math.log1p(seq), 1.0))
             right.append(bool(near))
+    if len(set(right)) < 2:  # A briefly trained network may name no point at all.
+        return PointScale()
     return PointScale(*_regression(np.array(rows), np.array(right)))
