@@ -6,20 +6,7 @@ from .compiled import bare_kernel
 from .folding import fold_characters
 from .pairs.dictionary import Dictionary
 from .pairs.repair import RunningRepair
-from .tokens import (
-    CAPITAL,
-    LOWER,
-    NUMBER,
-    PUNCTUATION,
-    UPPER,
-    Bounds,
-    Codes,
-    Tokens,
-    encode,
-    tokenise,
-)
-
-__all__ = ["CAPITAL", "LOWER", "NUMBER", "PUNCTUATION", "UPPER", "Normaliser", "Tokens"]
+from .tokens import Bounds, Codes, Tokens, encode, tokenise
 
 
 class Normaliser:

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...schemas.events import Kind
-from ..normaliser import LOWER, Normaliser, Tokens
+from ..normaliser import Normaliser
 from ..stop_words import SHORTEST_WORD, STOP_WORDS
-from ..tokens import Bounds, Keys
+from ..tokens import LOWER, Bounds, Keys, Tokens
 from ..vocabulary import Vocabulary
 from .settings import LONGEST_MERGE
 
