@@ -42,6 +42,11 @@ def inner_kernel(function: Function) -> Function:
     return _compile(function, _nrt=False, no_cpython_wrapper=True)
 
 
+def inlined_kernel(function: Function) -> Function:
+    """An inner kernel that is copied into each caller, and fitted to its arguments there."""
+    return _compile(function, _nrt=False, no_cpython_wrapper=True, forceinline=True)
+
+
 class _Notice(event.Listener):
     """Explains the wait, once."""
 

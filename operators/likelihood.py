@@ -1,11 +1,21 @@
 """The anomaly likelihood of Ahmad and Purdy, as section 4.2 of the paper gives it."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .compiled import kernel
+from .compiled import bare_kernel, inner_kernel
+
+
+class Windows(NamedTuple):
+    scores: NDArray[np.float64]
+    """The long window, as a ring."""
+    totals: NDArray[np.float64]
+    """The scores seen, and the window's sum and sum of squares."""
+    rules: NDArray[np.float64]
+    """The short window's length, and the least deviation."""
 
 
 class AnomalyLikelihood:
@@ -24,48 +34,43 @@ class AnomalyLikelihood:
     ) -> None:
         if not 1 <= short_window <= long_window:
             raise ValueError("the short window must hold from 1 score to as many as the long one")
-        self._short_window = short_window
-        self._least_deviation = least_deviation
-        self._window = np.zeros(long_window)
-        self._totals = np.zeros(3)  # Scores seen, and the window's sum and sum of squares.
+        rules = np.array([short_window, least_deviation])
+        self.state = Windows(np.zeros(long_window), np.zeros(3), rules)
 
     def update(self, raw_scores: NDArray[np.float32]) -> NDArray[np.float32]:
         """The likelihood after each of the next scores."""
         out = np.empty(len(raw_scores), np.float32)
-        _update(
-            self._window, self._totals, self._short_window, self._least_deviation, raw_scores, out
-        )
+        _update(self.state, raw_scores, out)
         return out
 
     @property
     def nbytes(self) -> int:
-        return self._window.nbytes + self._totals.nbytes
+        return sum(array.nbytes for array in self.state)
 
 
-@kernel
-def _update(
-    window: NDArray[np.float64],
-    totals: NDArray[np.float64],
-    short_window: int,
-    least_deviation: float,
-    scores: NDArray[np.float32],
-    out: NDArray[np.float32],
-) -> None:
+@inner_kernel
+def likelihood_after(windows: Windows, raw_score: np.float32) -> float:
+    """Take in one score."""
+    window, totals, rules = windows
+    score, short_window, least_deviation = np.float64(raw_score), int(rules[0]), rules[1]
+    if math.isnan(score):
+        return 0.5
+    at = int(totals[0]) % len(window)
+    totals[0] += 1
+    totals[1] += score - window[at]
+    totals[2] += score * score - window[at] * window[at]
+    window[at] = score
+    count = min(int(totals[0]), len(window))
+    mean = totals[1] / count
+    variance = (totals[2] - count * mean * mean) / max(count - 1, 1)
+    recent = 0.0
+    for back in range(min(count, short_window)):
+        recent += window[at - back] / min(count, short_window)
+    shift = (recent - mean) / math.sqrt(max(variance, least_deviation * least_deviation))
+    return 0.5 * math.erfc(-shift / math.sqrt(2.0))
+
+
+@bare_kernel
+def _update(windows: Windows, scores: NDArray[np.float32], out: NDArray[np.float32]) -> None:
     for i in range(len(scores)):
-        score = np.float64(scores[i])
-        if math.isnan(score):
-            out[i] = 0.5
-            continue
-        at = int(totals[0]) % len(window)
-        totals[0] += 1
-        totals[1] += score - window[at]
-        totals[2] += score * score - window[at] * window[at]
-        window[at] = score
-        count = min(int(totals[0]), len(window))
-        mean = totals[1] / count
-        variance = (totals[2] - count * mean * mean) / max(count - 1, 1)
-        recent = 0.0
-        for back in range(min(count, short_window)):
-            recent += window[at - back] / min(count, short_window)
-        shift = (recent - mean) / math.sqrt(max(variance, least_deviation * least_deviation))
-        out[i] = 0.5 * math.erfc(-shift / math.sqrt(2.0))
+        out[i] = likelihood_after(windows, scores[i])

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 from zipfile import BadZipFile
 
 import numpy as np
@@ -18,6 +18,8 @@ MAX_DELAY = 5
 
 Signals = NDArray[np.float32]
 """One row for each sentence as sent, and `Model.signal_count` columns."""
+Text = tuple[Sequence[str], Sequence[Kind] | None]
+"""A document's next sentences, and their kinds unless all are prose."""
 
 
 class Point(NamedTuple):
@@ -71,6 +73,9 @@ class Model(Protocol):
 
     def open(self) -> DivisionOperator:
         """Start step 1 for a new document."""
+
+    def feed_each(self, operators: Sequence[Any], texts: Sequence[Text]) -> list[Step]:
+        """Feed distinct operators that `open` gave, in one call. An error spoils them all."""
 
     def close(
         self,

@@ -1,15 +1,19 @@
 """What the temporal memory and the fingerprints say of each sentence, from earlier text alone."""
 
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .compiled import kernel, wide
-from .fingerprint import MergedWindow
+from .compiled import bare_kernel, inner_kernel, wide
+from .fingerprint import MOST_ACTIVE, Cells, MergedWindow, Window, slide
 from .htm.settings import MemorySettings
 from .htm.temporal_memory import TemporalMemory
-from .likelihood import AnomalyLikelihood
+from .lanes import prefetch
+from .likelihood import AnomalyLikelihood, Windows, likelihood_after
+from .pinned import Firsts, Group, Pinned, alone, group, member
 from .retina import Retina
 from .tokens import Bounds, Keys, Tokens
 
@@ -51,6 +55,14 @@ _PAIR_AFFINITY = 3.0  # How much commoner than by chance a real pair of tokens i
 _CREDIT, _LEAST_CHANCE = 2.0, 0.02
 
 
+class _State(NamedTuple):
+    likelihood: Windows
+    window: Window
+    first_active: NDArray[np.uint16]
+    totals: NDArray[np.float64]
+    """Tokens, their surprise, and the last one's frequency."""
+
+
 class SignalOperator:
     """One document's temporal memory, likelihood windows and merged fingerprint.
 
@@ -65,29 +77,34 @@ class SignalOperator:
     def __init__(self, retina: Retina) -> None:
         self._retina = retina
         self._memory = TemporalMemory(MEMORY)
-        self._likelihood = AnomalyLikelihood(LIKELIHOOD_WINDOW)
-        self._window = MergedWindow()
-        self._first_active = np.zeros(MEMORY.columns, np.uint16)
-        self._totals = np.zeros(3)  # Tokens, their surprise, and the last one's frequency.
+        windows = AnomalyLikelihood(LIKELIHOOD_WINDOW).state, MergedWindow().state
+        self._state = Pinned(_State(*windows, np.zeros(MEMORY.columns, np.uint16), np.zeros(3)))
 
     def feed(self, tokens: Tokens) -> NDArray[np.float32]:
         """A row for each of the next sentences, with a column for each of `SIGNAL_NAMES`."""
-        retina, bounds = self._retina, tokens.bounds
+        return self.feed_each([self], tokens, alone(len(tokens.bounds) - 1))
+
+    @staticmethod
+    def feed_each(
+        operators: "Sequence[SignalOperator]", tokens: Tokens, firsts: Firsts
+    ) -> NDArray[np.float32]:
+        """`feed`, for several documents with one retina."""
+        retina, bounds = operators[0]._retina, tokens.bounds
         ids = retina.vocabulary.lookup(tokens.keys)
         columns = token_columns(ids, tokens.keys)
-        ages = self._memory.compute(columns).ages
+        memories = [operator._memory for operator in operators]
+        ages = TemporalMemory.compute_each(memories, columns, bounds[firsts]).ages
         rows = np.empty((len(bounds) - 1, len(SIGNAL_NAMES)), np.float32)
-        relative = np.empty(len(rows), np.float32)
-        state = self._first_active, self._totals
-        _score(*state, retina.frequencies, ids, columns, ages, bounds, rows, relative)
-        rows[:, 4] = self._likelihood.update(relative)
-        rows[:, 5:] = self._window.feed(retina.fingerprints(ids, bounds))[0]
+        _score(
+            group([operator._state for operator in operators]), firsts,
+            retina.frequencies, ids, columns, ages, bounds,
+            *retina.fingerprints(ids, bounds), np.empty(MOST_ACTIVE, np.bool_), rows,
+        )  # fmt: skip
         return rows
 
     @property
     def nbytes(self) -> int:
-        parts = self._memory, self._likelihood, self._window, self._first_active, self._totals
-        return sum(part.nbytes for part in parts)
+        return self._memory.nbytes + self._state.nbytes
 
 
 def token_columns(ids: NDArray[np.int32], keys: Keys) -> NDArray[np.int32]:
@@ -97,14 +114,14 @@ def token_columns(ids: NDArray[np.int32], keys: Keys) -> NDArray[np.int32]:
     return columns
 
 
-@kernel
+@bare_kernel
 def _encode(ids: NDArray[np.int32], keys: Keys, columns: NDArray[np.int32]) -> None:
     for i in range(len(ids)):
         shared = OWN_COLUMNS + np.int64(keys[i] >> np.uint64(32)) % _SHARED_COLUMNS
         columns[i, 0] = ids[i] if 0 <= ids[i] < OWN_COLUMNS else shared
 
 
-@kernel
+@inner_kernel
 def _surprise(age: int, frequency: float, seen: float) -> float:
     """For something first met `age` tokens ago (0 if never), after `seen` tokens in all."""
     expected = 0.7 * frequency * min(seen, _HORIZON)
@@ -115,20 +132,29 @@ def _surprise(age: int, frequency: float, seen: float) -> float:
     return -math.log(1 + _CREDIT / (expected + _LEAST_CHANCE))
 
 
-@kernel
+@bare_kernel
 def _score(
-    first_active: NDArray[np.uint16],
-    totals: NDArray[np.float64],
+    states: Group[_State],
+    firsts: Firsts,
     frequencies: NDArray[np.float32],
     ids: NDArray[np.int32],
     columns: NDArray[np.int32],
     ages: NDArray[np.int32],
     bounds: Bounds,
+    cells: Cells,
+    cell_bounds: Bounds,
+    shared: NDArray[np.bool_],
     rows: NDArray[np.float32],
-    relative: NDArray[np.float32],
 ) -> None:
+    document = 0
     for sentence in range(len(rows)):
+        while sentence >= firsts[document + 1]:
+            document += 1
+        likelihood, window, first_active, totals = member(states, document)
         length = bounds[sentence + 1] - bounds[sentence]
+        for i in range(bounds[sentence], bounds[sentence + 1]):
+            prefetch(first_active, columns[i, 0])
+            prefetch(frequencies, ids[i])
         unpredicted = transitions = words = 0.0
         for i in range(bounds[sentence], bounds[sentence + 1]):
             seen, before = totals[0], totals[2]
@@ -145,8 +171,10 @@ def _score(
         usual = totals[1] / max(totals[0], 1)
         # Five usual tokens are added, so that a very short sentence is not an extreme one.
         shift = (transitions + words - usual * length) / (length + 5) / (abs(usual) + 0.05)
-        rows[sentence, 0] = unpredicted / length if length else 0.5
-        rows[sentence, 1] = transitions / max(length, 1)
-        rows[sentence, 2] = (transitions + words) / length if length else usual
-        rows[sentence, 3] = shift
-        relative[sentence] = shift if length else np.nan
+        row, own = rows[sentence], cells[cell_bounds[sentence] : cell_bounds[sentence + 1]]
+        row[0] = unpredicted / length if length else 0.5
+        row[1] = transitions / max(length, 1)
+        row[2] = (transitions + words) / length if length else usual
+        row[3] = shift
+        row[4] = likelihood_after(likelihood, row[3]) if length else 0.5
+        row[5], row[6], row[7] = slide(window, own, shared)

@@ -6,7 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .compiled import bare_kernel, inner_kernel
+from .lanes import prefetch
 from .tokens import Keys, word_keys
+
+_AHEAD = 8
 
 
 class Vocabulary:
@@ -39,13 +42,18 @@ def slot_table(keys: Keys, least_size: int) -> NDArray[np.int32]:
 
 
 @inner_kernel
-def find_slot(slots: NDArray[np.int32], known: Keys, key: np.uint64) -> int:
+def home(slots: NDArray[np.int32], key: np.uint64) -> np.uint64:
+    """The first slot that the key tries."""
+    return (key >> np.uint64(1)) & np.uint64(len(slots) - 1)
+
+
+@inner_kernel
+def find_slot(slots: NDArray[np.int32], known: Keys, key: np.uint64) -> np.uint64:
     """The slot that holds the key's index in `known`, or the free slot where it belongs."""
-    last = len(slots) - 1
-    slot = np.int64(key >> np.uint64(1)) & last
-    while slots[slot] >= 0 and known[slots[slot]] != key:
-        slot = (slot + 1) & last
-    return int(slot)
+    slot, last = home(slots, key), np.uint64(len(slots) - 1)
+    while slots[slot] >= 0 and known[np.uint32(slots[slot])] != key:
+        slot = (slot + np.uint64(1)) & last
+    return slot
 
 
 @bare_kernel
@@ -56,5 +64,8 @@ def _fill(slots: NDArray[np.int32], known: Keys) -> None:
 
 @bare_kernel
 def _lookup(slots: NDArray[np.int32], known: Keys, keys: Keys, ids: NDArray[np.int32]) -> None:
+    last = len(keys) - 1
     for i in range(len(keys)):
+        prefetch(slots, home(slots, keys[min(i + 2 * _AHEAD, last)]))
+        prefetch(known, slots[home(slots, keys[min(i + _AHEAD, last)])])
         ids[i] = slots[find_slot(slots, known, keys[i])]

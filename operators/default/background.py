@@ -36,8 +36,14 @@ class Background:
 
 
 @inner_kernel
+def entry_of(levels: NDArray[np.uint16], key: np.uint64) -> np.uint64:
+    """A key's low bits choose its entry."""
+    return key & np.uint64(len(levels) - 1)
+
+
+@inner_kernel
 def level_of(levels: NDArray[np.uint16], key: np.uint64) -> int:
-    """A term's level. The key's low bits choose its entry, and its top byte is the check."""
-    entry = np.int64(levels[key & np.uint64(len(levels) - 1)])
+    """A term's level. The key's top byte is the check."""
+    entry = np.int64(levels[entry_of(levels, key)])
     known = entry > 0 and entry >> 8 == np.int64(key >> np.uint64(56))
     return int(entry & 255) if known else UNSEEN_LEVEL

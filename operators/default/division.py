@@ -1,67 +1,29 @@
 """Step 1: division points in an open document, from the text so far."""
 
-import math
-from collections import deque
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import accumulate, pairwise
 
 import numpy as np
 
 from ...schemas.events import Kind
-from ..model import MAX_DELAY, Point, Step
+from ..model import Point, Step, Text
 from ..signals import SIGNAL_NAMES
 from .background import Background
-from .features import OPEN, FeatureOperator
+from .features import FeatureOperator
 from .judged import englishness, judged
+from .layout import OPEN
 from .network import Network
+from .picker import Guesses, PointPicker, PointScale
 from .reader import Reader
 
-THRESHOLD = 0.4
-"""F1 is highest when points are named from about half the F1 that is reached."""
+REPAIRED = len(SIGNAL_NAMES)
+"""The signal after those of the HTM: 1 where repair changed the sentence."""
+
 _BATCH = 512
 
 
-class PointScale(NamedTuple):
-    """Turns the network's log odds into a point's. Changes are sparser in long documents."""
-
-    slope: float = 1.0
-    by_position: float = 0.0
-    intercept: float = 0.0
-
-
-class PointPicker:
-    """Decides on each sentence when `MAX_DELAY` more have been sent, judged or not."""
-
-    def __init__(self, scale: PointScale, threshold: float = THRESHOLD) -> None:
-        self._scale = scale
-        self._least = math.log(threshold / (1 - threshold))
-        self._waiting: deque[tuple[int, int]] = deque()
-        self._odds: Sequence[float] = ()
-        self._settled = 0
-        self._last_point = -1
-
-    def see(self, seq: int, offset: int, odds: Sequence[float]) -> None:
-        """A judged sentence. `odds[d]` is for a change at the judged sentence d before it."""
-        self._waiting.append((seq, offset))
-        self._odds = odds
-
-    def settle(self, sent: float, points: list[Point]) -> None:
-        """Add the points among the sentences that can wait no longer than sentence `sent`."""
-        slope, by_position, intercept = self._scale
-        while self._waiting and self._waiting[0][0] + MAX_DELAY <= sent:
-            seq, offset = self._waiting.popleft()
-            delay, position = len(self._waiting), self._settled
-            self._settled += 1
-            odds = slope * self._odds[delay] + by_position * math.log1p(position) + intercept
-            if odds < self._least or position <= self._last_point + 1:
-                continue
-            if delay == 0 or self._odds[delay] >= self._odds[delay - 1]:
-                self._last_point = position
-                points.append(Point(seq, offset, round(1 / (1 + math.exp(-odds)), 3)))
-
-
 class LiveDivisions:
-    """The default model's `DivisionOperator`. It is silent while the text is not English."""
+    """The default model's `DivisionOperator`."""
 
     def __init__(
         self, reader: Reader, background: Background, network: Network, scale: PointScale
@@ -71,37 +33,45 @@ class LiveDivisions:
         self._network = network
         self._state = network.new_state()
         self._picker = PointPicker(scale)
-        self._seq = self._offset = self._english = 0
 
     @property
     def nbytes(self) -> int:
-        return self._reader.nbytes + self._features.nbytes + sum(s.nbytes for s in self._state)
+        return self._reader.nbytes + self._features.nbytes + self._state.nbytes
 
     def feed(self, sentences: Sequence[str], kinds: Sequence[Kind] | None = None) -> Step:
-        step = Step([], np.zeros((len(sentences), len(SIGNAL_NAMES)), np.float32))
-        for at in range(0, len(sentences), _BATCH):
-            part = slice(at, at + _BATCH)
-            kept = judged(sentences[part], kinds[part] if kinds else None)
-            self._take(sentences[part], kept, Step(step.points, step.signals[part]))
-        return step
-
-    def _take(self, sentences: Sequence[str], kept: list[int], step: Step) -> None:
-        rows: dict[int, tuple[list[float], int]] = {}
-        if kept:
-            tokens, signals = self._reader.feed([sentences[i] for i in kept])
-            step.signals[kept] = signals
-            values, cues = self._features.feed(tokens, signals)
-            odds = self._network.run(values, cues, self._state)[:, : MAX_DELAY + 1].tolist()
-            rows = dict(zip(kept, zip(odds, englishness(values, OPEN), strict=True), strict=True))
-        for i, sentence in enumerate(sentences):
-            if i in rows:
-                self._picker.see(self._seq, self._offset, rows[i][0])
-                self._english += rows[i][1]
-            self._picker.settle(self._seq, step.points if self._english > 0 else [])
-            self._seq += 1
-            self._offset += len(sentence)
+        if len(sentences) <= _BATCH:
+            return self.feed_each([self], [(sentences, kinds)])[0]
+        parts = (slice(at, at + _BATCH) for at in range(0, len(sentences), _BATCH))
+        steps = [self.feed(sentences[part], kinds[part] if kinds else None) for part in parts]
+        points = [point for step in steps for point in step.points]
+        return Step(points, np.concatenate([step.signals for step in steps]))
 
     def finish(self) -> list[Point]:
-        points: list[Point] = []
-        self._picker.settle(math.inf, points)
-        return points if self._english > 0 else []
+        return self._picker.finish()
+
+    @staticmethod
+    def feed_each(operators: "Sequence[LiveDivisions]", texts: Sequence[Text]) -> list[Step]:
+        """`feed`, for several documents of one model."""
+        sentences = [sentence for text, _ in texts for sentence in text]
+        kinds: list[Kind] = []
+        for text, marks in texts:
+            kinds += marks or ["prose"] * len(text)
+        edges = [0, *accumulate([len(text) for text, _ in texts])]
+        indexes = judged(sentences, kinds)
+        sent, kept = np.array(edges, np.int64), np.array(indexes, np.int64)
+        firsts = kept.searchsorted(sent)
+
+        readers, prose = [o._reader for o in operators], [sentences[i] for i in indexes]
+        tokens, measured, repaired = Reader.feed_each(readers, prose, firsts)
+        rows = FeatureOperator.feed_each([o._features for o in operators], tokens, measured, firsts)
+        odds = operators[0]._network.run_each([o._state for o in operators], *rows, firsts)
+        lengths = np.fromiter(map(len, sentences), np.int64, len(sentences))
+        guesses = Guesses(lengths, kept, odds, englishness(rows.values, OPEN))
+        points = PointPicker.feed_each([o._picker for o in operators], guesses, sent)
+
+        signals = np.zeros((len(sentences), REPAIRED + 1), np.float32)
+        signals[kept, :REPAIRED] = measured
+        for row in repaired:
+            signals[indexes[row], REPAIRED] = 1
+        spans = zip(points, pairwise(edges), strict=True)
+        return [Step(found, signals[first:stop]) for found, (first, stop) in spans]

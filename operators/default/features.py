@@ -1,92 +1,37 @@
-"""The networks' inputs: one row for each judged sentence, for the open and the closed document."""
+"""The networks' inputs: one row for each judged sentence."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import bare_kernel
+from ..compiled import bare_kernel, inner_kernel, wide
+from ..growing import with_room
 from ..model import Signals
+from ..pinned import Firsts, Group, Pinned, alone, group, member
 from ..signals import SIGNAL_NAMES
-from ..tokens import Tokens
+from ..tokens import Bounds, Tokens
 from .background import Background
-from .lift import CLASSES, ECHO, FAR, LAGS, LEFT, MEASURES, RIGHT, UNSEEN, EchoCounter, lift
-from .meaning import HALVES, Comparisons, Meaning
+from .layout import Layout
+from .lift import CLASSES, MEASURES, SUMS, WORK_ROWS, Echoes, lift, walk
+from .meaning import WIDTH, Comparisons, Sums, accumulate, compare
 from .surface import COUNTS, surface
-from .terms import CLASS_NAMES, TRIPLE, TermIndex
-
-_LEFTWARD = [
-    *[(0, 1, -width, 0, 0) for width in (1, 2, 5, 20)],
-    *[(0, 1, -far, -near, 0) for near, far in ((1, 2), (2, 4), (4, 8), (8, 16), (16, 48))],
-    *[(1 - width, 1, 1 - width - 8, 1 - width, 0) for width in (2, 3, 4, 6)],
-    (0, 1, -8, 9, 1),
-    (0, 1, -40, 41, 1),
-    (-3, 1, -12, 9, 1),
-]
-_RIGHTWARD = [
-    *[(0, 1, 1, 1 + width, 0) for width in (2, 5, 20)],
-    *[(0, 1, 1 + near, 1 + far, 0) for near, far in ((2, 4), (4, 8), (8, 16), (16, 48))],
-    *[(-width, 0, 0, width, 0) for width in (2, 4, 10, 30)],
-    *[(-4, 0, gap, gap + 4, 0) for gap in (3, 6, 12)],
-    *[(-gap - 4, -gap, 0, 4, 0) for gap in (3, 6, 12)],
-]
-_DISTANT = _LEFTWARD.index((0, 1, -8, 9, 1))
-_NOTHING = np.zeros(0, ECHO)
-
-
-class Layout:
-    """The columns of one network's input, and the family that each belongs to.
-
-    First come the centred measures, then the document's means of a few of them, the sizes of
-    the sentence's classes, and its distance from each end of the document.
-    """
-
-    def __init__(self, closed: bool) -> None:
-        self.closed = closed
-        self.comparisons: Comparisons = np.array(_LEFTWARD + closed * _RIGHTWARD, np.int64)
-        columns: list[tuple[int, int, str]] = []
-        for c in range(CLASSES if closed else TRIPLE):
-            for measure in range(MEASURES if closed else RIGHT):
-                near = LEFT <= measure < LEFT + 4 or RIGHT <= measure < RIGHT + 4
-                family = f"{'cohesion' if near else 'lift'}: {CLASS_NAMES[c]}"
-                columns.append((c * MEASURES + measure, c, family))
-        at = CLASSES * MEASURES
-        columns += [(at + lag, -1, "cohesion: lags") for lag in range(LAGS * (1 + closed))]
-        names = [f"meaning: {half}" for _ in self.comparisons for half in HALVES]
-        names += [f"signal: {name}" for name in SIGNAL_NAMES] + ["surface"] * COUNTS
-        columns += [(at + 2 * LAGS + i, -1, name) for i, name in enumerate(names)]
-        sources, classes, families = zip(*columns, strict=True)
-        self.sources, self.classes = np.array(sources, np.int64), np.array(classes, np.int64)
-        lifts = [i for i, s in enumerate(sources) if s < at and s % MEASURES in (FAR + 1, LEFT + 1)]
-        meaning = families.index("meaning: topic")
-        cosines = [meaning + 2 * k + half for k in (0, 3, _DISTANT) for half in (0, 1)]
-        self.means = np.array(lifts + cosines, np.int64)
-        self.families = [*families, *(families[i] for i in self.means), *["size"] * (CLASSES + 2)]
-        self.width = len(self.families)
-        self.sizes = len(sources) + len(self.means)
-        unseen = [i for i, s in enumerate(sources) if s < at and s % MEASURES == UNSEEN]
-        signals = [i for i, family in enumerate(families) if family.startswith("signal")]
-        self.summarised = np.array(
-            [*self.means, *unseen, *signals, *range(len(sources), self.width - 2)]
-        )
-        """The columns whose means over a passage go to the scorer."""
-
-    def far_lift(self, term_class: int) -> int:
-        """The column of a class's lift beyond 8 sentences."""
-        return int(np.flatnonzero(self.sources == term_class * MEASURES + FAR + 1)[0])
-
-    def far_likeness(self, half: str) -> int:
-        """The column of a sentence's cosine with the text beyond 8 sentences."""
-        return self.families.index(f"meaning: {half}") + 2 * _DISTANT
-
-
-OPEN, CLOSED = Layout(closed=False), Layout(closed=True)
+from .terms import SENTENCES, Index, TermIndex
 
 
 class Features(NamedTuple):
     values: NDArray[np.float32]
     cues: NDArray[np.int64]
+
+
+class _State(NamedTuple):
+    index: Index
+    echoes: Echoes
+    meaning: Sums
+    totals: NDArray[np.float64]
+    """Of each class's size, of the sentences, and then of each measure."""
 
 
 class FeatureOperator:
@@ -96,69 +41,123 @@ class FeatureOperator:
     """
 
     def __init__(self, background: Background, layout: Layout) -> None:
-        self._vocabulary = background.vocabulary
+        self._background = background
         self._layout = layout
         self.index = TermIndex(background.levels, triples=layout.closed)
-        self.meaning = Meaning(background.vectors)
-        self._left = EchoCounter()
-        self._moments = np.zeros((3, len(layout.sources)))
+        empty = np.zeros(0, np.int64), np.zeros((1, WIDTH), np.int32)
+        totals = np.zeros(CLASSES + 1 + len(layout.sources))
+        self._state = Pinned(_State(self.index.state.arrays, *empty, totals))
 
     @property
     def nbytes(self) -> int:
-        return self.index.nbytes + self.meaning.nbytes + self._left.nbytes + self._moments.nbytes
+        return self._state.nbytes
+
+    @property
+    def meaning(self) -> Sums:
+        return self._state.arrays.meaning[: self.index.sentences + 1]
 
     def feed(self, tokens: Tokens, signals: Signals) -> Features:
-        layout, first = self._layout, self.index.sentences
-        words = self._vocabulary.lookup(tokens.keys)
-        self.index.add(tokens, words)
-        self.meaning.add(words, tokens.bounds)
-        terms, stop = self.index.terms, self.index.sentences
-        left = self._left.walk(terms, first, stop, 1)
-        right = EchoCounter().walk(terms, first, stop, -1) if layout.closed else _NOTHING
-        sums, sizes = lift(terms, first, stop, left, right)
-        cosines = self.meaning.compare(layout.comparisons, first, stop, layout.closed)
-        counts, cues = surface(tokens, words)
-        values = np.empty((stop - first, layout.width), np.float32)
-        _centre(
-            np.concatenate((sums, cosines, signals, counts), axis=1), sizes, first, layout.closed,
-            layout.sources, layout.classes, layout.means, self._moments, values,
+        return self.feed_each([self], tokens, signals, alone(len(signals)))
+
+    @staticmethod
+    def feed_each(
+        operators: "Sequence[FeatureOperator]", tokens: Tokens, signals: Signals, firsts: Firsts
+    ) -> Features:
+        """`feed`, for several documents with one background and layout."""
+        background, layout, count = operators[0]._background, operators[0]._layout, len(signals)
+        words = background.vocabulary.lookup(tokens.keys)
+        TermIndex.add_each([operator.index for operator in operators], tokens, words, firsts)
+        states = [operator._with_room() for operator in operators]
+        at = SUMS + 2 * len(layout.comparisons)
+        raw = np.zeros((count, at + len(SIGNAL_NAMES) + COUNTS), np.float32)
+        raw[:, at:-COUNTS] = signals
+        cues = surface(tokens, words, raw)
+        values = np.empty((count, layout.width), np.float32)
+        echoes = np.empty((1 + layout.closed, 4 * len(words)), np.int64)
+        _describe(
+            group(states), firsts, words, tokens.bounds, background.vectors,
+            layout.closed, layout.comparisons, layout.sources, layout.classes, layout.means,
+            echoes, np.empty((WORK_ROWS, MEASURES + 1)), np.zeros((count, CLASSES), np.float32),
+            raw, values,
         )  # fmt: skip
         return Features(values, cues)
 
+    def _with_room(self) -> Pinned[_State]:
+        index = self.index.state.arrays
+        if index is not self._state.arrays.index:
+            _, echoes, meaning, totals = self._state.arrays
+            echoes = with_room(echoes, len(index.keys))
+            meaning = with_room(meaning, len(index.terms.bounds))
+            self._state = Pinned(_State(index, echoes, meaning, totals))
+        return self._state
+
 
 @bare_kernel
+def _describe(
+    states: Group[_State],
+    firsts: Firsts,
+    words: NDArray[np.int32],
+    bounds: Bounds,
+    vectors: NDArray[np.int8],
+    closed: bool,
+    comparisons: Comparisons,
+    sources: NDArray[np.uint16],
+    classes: NDArray[np.uint16],
+    means: NDArray[np.uint16],
+    echoes: Echoes,
+    work: NDArray[np.float64],
+    all_sizes: NDArray[np.float32],
+    all_raw: NDArray[np.float32],
+    values: NDArray[np.float32],
+) -> None:
+    for document in range(len(firsts) - 1):
+        index, counts, meaning, totals = member(states, document)
+        a, b, stop = firsts[document], firsts[document + 1], index.tally[SENTENCES]
+        first, raw, sizes = stop - (b - a), all_raw[a:b], all_sizes[a:b]
+        for side in range(1 + closed):
+            for term in range(side * len(counts)):
+                counts[term] = 0
+            walk(index.terms, first, stop, 1 - 2 * side, counts, echoes[side])
+        lift(index.terms, first, stop, closed, echoes[0], echoes[-1], work, raw, sizes)
+        accumulate(vectors, words, bounds[a : b + 1], meaning, first)
+        compare(meaning, comparisons, first, stop * closed, raw, wide(SUMS))
+        _centre(raw, sizes, first, closed, sources, classes, means, totals, work, values[a:b])
+
+
+@inner_kernel
 def _centre(
     raw: NDArray[np.float32],
     sizes: NDArray[np.float32],
     first: int,
     closed: bool,
-    sources: NDArray[np.int64],
-    classes: NDArray[np.int64],
-    means: NDArray[np.int64],
-    moments: NDArray[np.float64],
+    sources: NDArray[np.uint16],
+    classes: NDArray[np.uint16],
+    means: NDArray[np.uint16],
+    all_totals: NDArray[np.float64],
+    work: NDArray[np.float64],
     values: NDArray[np.float32],
 ) -> None:
     """Take from each sum what as many of the document's terms would give on average.
 
     A closed document's mean is over all of it, and an open one's over what has come.
     """
-    measures = len(sources)
+    measures, totals, shares, scales = len(sources), all_totals[CLASSES + 1 :], work[0], work[1]
     for visit in range(-len(raw) if closed else 0, len(raw)):
-        row = visit % len(raw)
-        if visit < 0 or not closed:
-            for i in range(measures):
-                moments[0, i] += raw[row, sources[i]]
-                moments[1, i] += sizes[row, classes[i]] if classes[i] >= 0 else 1.0
-            for i in range(measures):
-                moments[2, i] = moments[0, i] / (moments[1, i] + 1.0)
+        row, counting = visit + len(raw) * (visit < 0), visit < 0 or not closed
+        for c in range(CLASSES + 1):
+            size = sizes[row, c] if c < CLASSES else 1.0
+            all_totals[c] += size * counting
+            shares[c], scales[c] = size / (all_totals[c] + 1.0), 1.0 / math.sqrt(size + 3.0)
+        sums, out = raw[row], values[row]
+        for i in range(measures * counting):
+            totals[i] += sums[sources[i]]
         if visit < 0:
             continue
         for i in range(measures):
-            size = sizes[row, classes[i]] if classes[i] >= 0 else 1.0
-            values[row, i] = (raw[row, sources[i]] - size * moments[2, i]) / math.sqrt(size + 3.0)
+            out[i] = (sums[sources[i]] - shares[classes[i]] * totals[i]) * scales[classes[i]]
         for i in range(len(means)):
-            values[row, measures + i] = moments[2, means[i]]
+            out[measures + i] = totals[means[i]] / (all_totals[classes[means[i]]] + 1.0)
         for c in range(CLASSES):
-            values[row, measures + len(means) + c] = math.sqrt(sizes[row, c])
-        values[row, -2] = 1.0 / math.sqrt(first + row + 1.0)
-        values[row, -1] = 1.0 / math.sqrt(len(raw) - row) if closed else 0.0
+            out[measures + len(means) + c] = math.sqrt(sizes[row, c])
+        out[-2] = 1.0 / math.sqrt(first + row + 1.0)
+        out[-1] = 1.0 / math.sqrt(len(raw) - row) if closed else 0.0

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...schemas.events import Kind
-from .features import Layout
+from .layout import Layout
 from .terms import COMMON, NAME
 
 LEAST_WORDS = 200
@@ -15,6 +15,7 @@ LEAST_WORDS = 200
 LEAST_COMMON_SHARE = 0.2
 """About half the words of English prose are among its 200 commonest; in Dutch, about a tenth."""
 
+_ENGLISHNESS = np.array([round(1 / LEAST_COMMON_SHARE) - 1, -1, -1, -1], np.int64)
 _has_word = re.compile(r"[^\W_]").search
 
 
@@ -27,9 +28,7 @@ def judged(sentences: Sequence[str], kinds: Sequence[Kind] | None) -> list[int]:
     ]
 
 
-def englishness(values: NDArray[np.float32], layout: Layout) -> list[int]:
+def englishness(values: NDArray[np.float32], layout: Layout) -> NDArray[np.int64]:
     """For each sentence, a whole number. Over English prose, their sum is positive."""
-    roots = values[:, layout.sizes + COMMON : layout.sizes + NAME + 1].tolist()
-    return [
-        round(a * a * (1 / LEAST_COMMON_SHARE - 1) - b * b - c * c - d * d) for a, b, c, d in roots
-    ]
+    roots = values[:, layout.sizes + COMMON : layout.sizes + NAME + 1]
+    return (roots * roots).round().astype(np.int64) @ _ENGLISHNESS

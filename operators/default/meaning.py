@@ -9,46 +9,28 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import bare_kernel, inner_kernel, summing_kernel
-from ..growing import with_room
+from ..compiled import inner_kernel, summing_kernel, wide
+from ..lanes import load, prefetch, store
 from ..tokens import Bounds
 
 HALF = 48
 HALVES = ("topic", "source")
+WIDTH = 2 * HALF
 PAIRED_WORDS = 64
 """Each ordered pair of the commonest tokens has a vector too, in the table's last rows."""
 
 Comparisons = NDArray[np.int64]
 """Rows of (from, to, from, to, outside): two stretches of sentences, relative to one sentence.
 With `outside`, the second is the whole document but for that stretch."""
+Sums = NDArray[np.int32]
+"""The sum of a document's vectors before each sentence. Integers, so any stretch's sum is exact."""
 
 
-class Meaning:
-    """Running sums of a document's vectors. Integers, so any stretch's sum is exact."""
-
-    def __init__(self, vectors: NDArray[np.int8]) -> None:
-        self._vectors = vectors
-        self._sums = np.zeros((1, 2 * HALF), np.int32)
-        self._sentences = 0
-
-    @property
-    def nbytes(self) -> int:
-        return self._sums.nbytes
-
-    def add(self, words: NDArray[np.int32], bounds: Bounds) -> None:
-        """Append sentences, given as their tokens' places in the vocabulary."""
-        first = self._sentences
-        self._sentences += len(bounds) - 1
-        self._sums = with_room(self._sums, self._sentences + 1)
-        _accumulate(self._vectors, words, bounds, self._sums[first:])
-
-    def compare(
-        self, comparisons: Comparisons, first: int, stop: int, closed: bool
-    ) -> NDArray[np.float32]:
-        """For each of these sentences, the cosine of each comparison in each half."""
-        cosines = np.empty((stop - first, 2 * len(comparisons)), np.float32)
-        _compare(self._sums, comparisons, first, self._sentences if closed else 0, cosines)
-        return cosines
+def likeness(sums: Sums, comparisons: Comparisons) -> NDArray[np.float32]:
+    """In each half, the cosines of stretches that are counted from the start of the document."""
+    cosines = np.empty((1, 2 * len(comparisons)), np.float32)
+    compare(sums, comparisons, 0, len(sums) - 1, cosines, 0)
+    return cosines
 
 
 @inner_kernel
@@ -58,29 +40,36 @@ def pair_row(previous: int, word: int, rows: int) -> int:
     return rows - 1 - previous * PAIRED_WORDS - word if paired else -1
 
 
-@bare_kernel
-def _accumulate(
-    vectors: NDArray[np.int8], words: NDArray[np.int32], bounds: Bounds, sums: NDArray[np.int32]
+@inner_kernel
+def accumulate(
+    vectors: NDArray[np.int8], words: NDArray[np.int32], bounds: Bounds, sums: Sums, first: int
 ) -> None:
+    """Append sentences from `first` on, given as their tokens' places in the vocabulary."""
+    total = load(sums[first], 0, WIDTH)
     for sentence in range(len(bounds) - 1):
-        for d in range(2 * HALF):
-            sums[sentence + 1, d] = sums[sentence, d]
+        previous = -1
         for token in range(bounds[sentence], bounds[sentence + 1]):
-            previous = words[token - 1] if token > bounds[sentence] else -1
-            for row in (np.int64(words[token]), pair_row(previous, words[token], len(vectors))):
+            prefetch(vectors, words[token] * WIDTH)
+            prefetch(vectors, words[token] * WIDTH + WIDTH - 1)
+        for token in range(bounds[sentence], bounds[sentence + 1]):
+            word = wide(words[token])
+            for row in (word, pair_row(previous, word, len(vectors))):
                 if row >= 0:
-                    for d in range(sums.shape[1]):
-                        sums[sentence + 1, d] += vectors[row, d]
+                    total = total + load(vectors, row * WIDTH, WIDTH)
+            previous = word
+        store(sums[first + sentence + 1], 0, total)
 
 
 @summing_kernel
-def _compare(
-    sums: NDArray[np.int32],
+def compare(
+    sums: Sums,
     comparisons: Comparisons,
     first: int,
     closed_length: int,
     cosines: NDArray[np.float32],
+    column: int,
 ) -> None:
+    """For each sentence from `first` on, the cosine of each comparison in each half."""
     for row in range(len(cosines)):
         sentence = first + row
         known = max(closed_length, sentence + 1)
@@ -99,4 +88,4 @@ def _compare(
                     dot += x * y
                     norm_x += x * x
                     norm_y += y * y
-                cosines[row, 2 * k + half] = dot / (math.sqrt(norm_x) * math.sqrt(norm_y))
+                cosines[row, column + 2 * k + half] = dot / (math.sqrt(norm_x) * math.sqrt(norm_y))

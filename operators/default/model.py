@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ...schemas.events import Kind, Section, Verdict
 from ...schemas.limits import MAX_SECTIONS
-from ..model import Findings, Signals
+from ..model import Findings, Signals, Step, Text
 from ..model_folder import read_manifest
 from ..normaliser import Normaliser
 from ..pairs.dictionary import Dictionary
@@ -18,11 +18,12 @@ from ..signals import SIGNAL_NAMES
 from ..tokens import PUNCTUATION, Tokens
 from .background import Background
 from .calibration import Calibration, sigmoid
-from .division import LiveDivisions, PointScale
-from .features import CLOSED
+from .division import REPAIRED, LiveDivisions
 from .judged import LEAST_WORDS, englishness, judged
+from .layout import CLOSED
 from .network import Network
 from .passages import Reading, candidates
+from .picker import PointScale
 from .reader import Reader
 from .reasons import Explainer
 
@@ -44,7 +45,7 @@ def word_count(tokens: Tokens) -> int:
 class DefaultModel:
     """Finds text that was pasted in. It mostly misses another writer who continues the text."""
 
-    signal_count = len(SIGNAL_NAMES)
+    signal_count = REPAIRED + 1
 
     def __init__(self, folder: Path) -> None:
         manifest = read_manifest(folder)
@@ -60,6 +61,9 @@ class DefaultModel:
         reader = Reader(self._dictionary, self._retina)
         return LiveDivisions(reader, self._background, self._live, self._scale)
 
+    def feed_each(self, operators: Sequence[LiveDivisions], texts: Sequence[Text]) -> list[Step]:
+        return LiveDivisions.feed_each(operators, texts)
+
     def fingerprint(self, sentences: Sequence[str]) -> NDArray[np.int32]:
         return self._retina.fingerprint(Normaliser(self._dictionary).feed(sentences))
 
@@ -71,11 +75,12 @@ class DefaultModel:
         false_alarm_rate: float,
     ) -> Findings:
         kept = judged(sentences, kinds)
-        tokens = Normaliser(self._dictionary).feed([sentences[i] for i in kept])
+        dictionary = self._dictionary if signals[:, REPAIRED].any() else None
+        tokens = Normaliser(dictionary).feed([sentences[i] for i in kept])
         if len(tokens.codes) < _LEAST_FOR_LANGUAGE:
             return Findings("too_short", [])
-        reading = Reading(self._background, self._closing, tokens, signals[kept])
-        if sum(englishness(reading.values, CLOSED)) <= 0:
+        reading = Reading(self._background, self._closing, tokens, signals[kept, :REPAIRED])
+        if englishness(reading.values, CLOSED).sum() <= 0:
             return Findings("unsupported_language", [])
         if (words := word_count(tokens)) < LEAST_WORDS:
             return Findings("too_short", [])

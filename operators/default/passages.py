@@ -15,9 +15,10 @@ from ..compiled import bare_kernel
 from ..tokens import Bounds, Tokens
 from .background import RARITY, Background
 from .chain import ENDS, INSIDE, STARTS, marginals
-from .features import CLOSED, FeatureOperator
+from .features import FeatureOperator
+from .layout import CLOSED
 from .lift import BACKGROUND_SHARE, CLASSES, PRIOR_TOKENS
-from .meaning import Comparisons
+from .meaning import Comparisons, likeness
 from .network import Matrix, Network
 
 FAINTEST = 0.06
@@ -59,7 +60,7 @@ class Reading:
             operator.index.terms,
             operator.meaning,
         )
-        self.outputs = network.run(self.values, cues, network.new_state())
+        self.outputs = network.run(self.values, cues)
         self.marginals = marginals(np.ascontiguousarray(self.outputs[:, :3]))
         self.inside = np.ascontiguousarray(self.marginals[:, INSIDE])
 
@@ -72,7 +73,7 @@ class Candidates(NamedTuple):
     def scores(self, scorer: Network) -> NDArray[np.float64]:
         """The log odds that each was pasted in, before calibration."""
         no_cues = np.zeros((len(self.spans), 0), np.int64)
-        return scorer.run(self.evidence, no_cues, scorer.new_state())[:, 0].astype(np.float64)
+        return scorer.run(self.evidence, no_cues)[:, 0].astype(np.float64)
 
 
 def _runs(mask: NDArray[np.bool_]) -> NDArray[np.int64]:
@@ -126,7 +127,7 @@ def candidates(reading: Reading) -> Candidates:
         reading.outputs[np.minimum(spans, count - 1)],
         np.array([reading.outputs[a:b].mean(0) for a, b in spans]),
         (affinities[:, 0] + np.log(affinities[:, 2])) / (affinities[:, 1] + 5) ** 0.75,
-        reading.meaning.compare(plan, 0, 1, closed=True),
+        likeness(reading.meaning, plan),
         _closest_block(reading, spans),
         np.array([reading.values[a:b, CLOSED.summarised].mean(0) for a, b in spans]),
         np.tile(reading.values[:, CLOSED.means].std(0), (len(spans), 1)),
@@ -142,7 +143,7 @@ def _closest_block(reading: Reading, spans: NDArray[np.int64]) -> Matrix:
     firsts = np.arange(0, count, size)
     plan = np.zeros((len(spans), len(firsts), 5), np.int64)
     plan[..., :2], plan[..., 2], plan[..., 3] = spans[:, None], firsts, firsts + size
-    cosines = reading.meaning.compare(plan.reshape(-1, 5), 0, 1, closed=True)
+    cosines = likeness(reading.meaning, plan.reshape(-1, 5))
     apart = (plan[..., 3] <= plan[..., 0]) | (plan[..., 2] >= plan[..., 1])
     usable = (apart & (np.maximum.reduceat(reading.inside, firsts) < 0.5))[..., None]
     cosines = cosines.reshape(len(spans), len(firsts), 2) * usable
@@ -151,7 +152,7 @@ def _closest_block(reading: Reading, spans: NDArray[np.int64]) -> Matrix:
 
 @bare_kernel
 def _affinities(
-    ids: NDArray[np.int32],
+    ids: NDArray[np.uint32],
     classes: NDArray[np.uint8],
     bounds: Bounds,
     token_bounds: Bounds,

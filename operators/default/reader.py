@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ..model import Signals
 from ..normaliser import Normaliser
 from ..pairs.dictionary import Dictionary
+from ..pinned import Firsts, alone
 from ..retina import Retina
 from ..signals import SignalOperator
 from ..tokens import Tokens
@@ -22,5 +23,13 @@ class Reader:
         return self._normaliser.nbytes + self._signals.nbytes
 
     def feed(self, sentences: Sequence[str]) -> tuple[Tokens, Signals]:
-        tokens = self._normaliser.feed(sentences)
-        return tokens, self._signals.feed(tokens)
+        return self.feed_each([self], sentences, alone(len(sentences)))[:2]
+
+    @staticmethod
+    def feed_each(
+        readers: "Sequence[Reader]", sentences: Sequence[str], firsts: Firsts
+    ) -> tuple[Tokens, Signals, list[int]]:
+        """`feed`, for several documents of one model, and which sentences were repaired."""
+        tokens, repaired = Normaliser.feed_each([r._normaliser for r in readers], sentences, firsts)
+        signals = SignalOperator.feed_each([r._signals for r in readers], tokens, firsts)
+        return tokens, signals, repaired

@@ -5,7 +5,7 @@ import numpy as np
 from ...schemas.events import Reasons, Signal
 from ..tokens import LOWER, Tokens
 from .background import LEVELS_PER_NAT
-from .features import CLOSED
+from .layout import CLOSED
 from .passages import Reading
 from .terms import COMMON, COMMON_PAIR, EVERYDAY, MARK, NAME, PAIR, RARE, TRIPLE
 

@@ -23,14 +23,13 @@ COUNTS = _SHAPES + 3
 
 
 def surface(
-    tokens: Tokens, words: NDArray[np.int32]
-) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
-    """The square roots of each sentence's counts, and its cues."""
-    counts = np.zeros((len(tokens.bounds) - 1, COUNTS), np.float32)
-    cues = np.zeros((len(counts), CUES), np.int64)
+    tokens: Tokens, words: NDArray[np.int32], rows: NDArray[np.float32]
+) -> NDArray[np.int64]:
+    """Each sentence's cues. The square roots of its counts go in the last columns of `rows`."""
+    cues = np.zeros((len(rows), CUES), np.int64)
     places = tokens.starts, tokens.ends
-    _describe(words, tokens.shapes, *places, tokens.codes, tokens.bounds, counts, cues)
-    return counts, cues
+    _describe(words, tokens.shapes, *places, tokens.codes, tokens.bounds, rows, cues)
+    return cues
 
 
 @bare_kernel
@@ -41,22 +40,23 @@ def _describe(
     ends: NDArray[np.int32],
     codes: Codes,
     bounds: Bounds,
-    counts: NDArray[np.float32],
+    rows: NDArray[np.float32],
     cues: NDArray[np.int64],
 ) -> None:
     for sentence in range(len(cues)):
         start, stop = bounds[sentence], bounds[sentence + 1]
+        counts = rows[sentence, -COUNTS:]
         for token in range(start, stop):
             if 0 <= words[token] < COUNTED_WORDS:
-                counts[sentence, words[token]] += 1
+                counts[words[token]] += 1
             if shapes[token] == NUMBER or (shapes[token] >= CAPITAL and token > start):
-                counts[sentence, _SHAPES + max(wide(shapes[token]) - CAPITAL + 1, 0)] += 1
+                counts[_SHAPES + max(wide(shapes[token]) - CAPITAL + 1, 0)] += 1
             mark = codes[starts[token]]
             if ends[token] - starts[token] == 1 and (mark == ord('"') or mark == ord("'")):
                 opens = token == start or starts[token] > ends[token - 1]
-                counts[sentence, (_DOUBLE if mark == ord('"') else _SINGLE) + opens] += 1
+                counts[(_DOUBLE if mark == ord('"') else _SINGLE) + opens] += 1
         for i in range(COUNTS):
-            counts[sentence, i] = math.sqrt(counts[sentence, i])
+            counts[i] = math.sqrt(counts[i])
         for cue in range(CUES if stop > start else 0):
             token = min(start + cue, stop - 1) if cue < 2 else max(stop + cue - CUES, start)
             common = 0 <= words[token] < CUE_WORDS

@@ -1,5 +1,6 @@
 """Terms: the words, stems, pairs and triples of each sentence, numbered within their document."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,9 +8,11 @@ from numpy.typing import NDArray
 
 from ..compiled import bare_kernel, inner_kernel, wide
 from ..growing import with_room
+from ..lanes import prefetch
+from ..pinned import Firsts, Group, Pinned, alone, group, member
 from ..tokens import LOWER, PUNCTUATION, Bounds, Keys, Tokens, mix
-from ..vocabulary import find_slot, look_up, slot_table
-from .background import COMMON_WORDS, EVERYDAY_WORDS, level_of
+from ..vocabulary import find_slot, home, look_up, slot_table
+from .background import COMMON_WORDS, EVERYDAY_WORDS, entry_of, level_of
 
 CLASS_NAMES = (
     "punctuation",
@@ -24,13 +27,14 @@ CLASS_NAMES = (
 )
 MARK, COMMON, EVERYDAY, RARE, NAME, STEM, COMMON_PAIR, PAIR, TRIPLE = range(len(CLASS_NAMES))
 
+_LEAST_SENTENCES, _LEAST_TOKENS, _TOKENS_AHEAD = 48, 1200, 20_000
 _STEM_SALT, _EDGE = np.uint64(0x5851F42D4C957F2D), np.uint64(0x14057B7EF767814F)
 
 
 class Terms(NamedTuple):
     """The distinct terms of each sentence, end to end."""
 
-    ids: NDArray[np.int32]
+    ids: NDArray[np.uint32]
     classes: NDArray[np.uint8]
     bounds: Bounds
     token_bounds: Bounds
@@ -39,63 +43,85 @@ class Terms(NamedTuple):
     """The background level of each id."""
 
 
+class Index(NamedTuple):
+    """The terms so far, and a hash table of their keys."""
+
+    terms: Terms
+    slots: NDArray[np.int32]
+    keys: Keys
+    latest: NDArray[np.int32]
+    """The last sentence that had each id."""
+    tally: NDArray[np.int64]
+
+
+SENTENCES, DISTINCT = range(2)
+
+
 class TermIndex:
     """Collects a document's terms. A term counts once in a sentence, however often it is there."""
 
     def __init__(self, levels: NDArray[np.uint16], triples: bool) -> None:
         self._background = levels
         self._triples = triples
-        self._slots = np.full(1024, -1, np.int32)
-        self._latest = np.zeros(0, np.int32)
-        self.keys = np.zeros(0, np.uint64)
-        self.terms = Terms(
-            np.zeros(0, np.int32),
-            np.zeros(0, np.uint8),
-            np.zeros(1, np.int64),
-            np.zeros(1, np.int64),
-            np.zeros(0, np.uint8),
-        )
-        self.sentences = 0
-        self.distinct = 0
+        bounds, bytes_ = np.zeros(1, np.int64), np.zeros(0, np.uint8)
+        self.terms = Terms(np.zeros(0, np.uint32), bytes_, bounds, bounds, bytes_)
+        empty = np.full(1, -1, np.int32), np.zeros(0, np.uint64), np.zeros(0, np.int32)
+        self.state = Pinned(Index(self.terms, *empty, np.zeros(2, np.int64)))
 
     @property
-    def nbytes(self) -> int:
-        return sum(array.nbytes for array in (self._slots, self._latest, self.keys, *self.terms))
+    def sentences(self) -> int:
+        return int(self.state.arrays.tally[SENTENCES])
+
+    @property
+    def keys(self) -> Keys:
+        """The key of each id."""
+        return self.state.arrays.keys[: self.state.arrays.tally[DISTINCT]]
 
     def add(self, tokens: Tokens, words: NDArray[np.int32]) -> None:
         """Append sentences. `words` has each token's place in the background's vocabulary."""
-        first, stop = self.sentences, self.sentences + len(tokens.bounds) - 1
+        self.add_each([self], tokens, words, alone(len(tokens.bounds) - 1))
+
+    @staticmethod
+    def add_each(
+        indexes: "Sequence[TermIndex]", tokens: Tokens, words: NDArray[np.int32], firsts: Firsts
+    ) -> None:
+        """`add`, for several documents with one background."""
+        bounds, background, triples = tokens.bounds, indexes[0]._background, indexes[0]._triples
+        states, at = [index.state for index in indexes], 0
         while True:
-            self.sentences, self.distinct = _add(
-                tokens.keys, tokens.stems, tokens.shapes, words, tokens.bounds,
-                first, self.sentences, self.distinct, self._triples, self._background,
-                self._slots, self.keys, self._latest, *self.terms,
+            document, at = _add(
+                group(states), firsts, at,
+                tokens.keys, tokens.stems, tokens.shapes, words, bounds, triples, background,
             )  # fmt: skip
-            if self.sentences == stop:
+            if document == len(indexes):
                 return
-            at = self.sentences - first
-            self._grow(
-                stop, tokens.bounds[at + 1] - tokens.bounds[at], len(words) - tokens.bounds[at]
-            )
+            stop = int(firsts[document + 1])
+            next_tokens, all_tokens = (bounds[[at + 1, stop]] - bounds[at]).tolist()
+            indexes[document]._grow(stop - at, next_tokens, all_tokens)
+            states[document] = indexes[document].state
 
     def ids_of(self, keys: Keys) -> NDArray[np.int32]:
         """The id of each token's word."""
-        return look_up(self._slots, self.keys, keys)
+        return look_up(self.state.arrays.slots, self.keys, keys)
 
     def _grow(self, sentences: int, next_tokens: int, all_tokens: int) -> None:
-        ids, classes, bounds, token_bounds, levels = self.terms
-        occurrences = bounds[self.sentences] + max(4 * next_tokens, 3 * all_tokens)
-        distinct = self.distinct + max(4 * next_tokens, all_tokens // 2)
-        self.keys, self._latest = with_room(self.keys, distinct), with_room(self._latest, distinct)
+        """Make sure of room for the next sentence, and guess at what the others will need."""
+        (ids, classes, bounds, token_bounds, levels), slots, keys, latest, tally = self.state.arrays
+        done, known = tally.tolist()
+        all_tokens, parts = max(all_tokens, _LEAST_TOKENS), 3 + self._triples
+        occurrences = int(bounds[done]) + 4 * next_tokens + all_tokens * (2 * parts - 1) // 2
+        distinct = known + 4 * next_tokens + min(all_tokens, _TOKENS_AHEAD) * (parts - 2)
+        keys, rows = with_room(keys, distinct), done + max(sentences, _LEAST_SENTENCES) + 1
+        if 2 * len(keys) > len(slots):
+            slots = slot_table(keys[:known], 2 * len(keys))
         self.terms = Terms(
             with_room(ids, occurrences),
             with_room(classes, occurrences),
-            with_room(bounds, sentences + 1),
-            with_room(token_bounds, sentences + 1),
+            with_room(bounds, rows),
+            with_room(token_bounds, rows),
             with_room(levels, distinct),
         )
-        if 3 * len(self.keys) > 2 * len(self._slots):
-            self._slots = slot_table(self.keys[: self.distinct], 3 * len(self.keys) // 2)
+        self.state = Pinned(Index(self.terms, slots, keys, with_room(latest, distinct), tally))
 
 
 @inner_kernel
@@ -112,62 +138,61 @@ def _word_class(word: int, shape: int, opens_sentence: bool) -> int:
 
 @bare_kernel
 def _add(
+    indexes: Group[Index],
+    firsts: Firsts,
+    resume: int,
     token_keys: Keys,
     stems: Keys,
     shapes: NDArray[np.uint8],
     words: NDArray[np.int32],
-    firsts: Bounds,
-    first: int,
-    sentence: int,
-    distinct: int,
+    edges: Bounds,
     triples: bool,
     background: NDArray[np.uint16],
-    slots: NDArray[np.int32],
-    keys: Keys,
-    latest: NDArray[np.int32],
-    ids: NDArray[np.int32],
-    classes: NDArray[np.uint8],
-    bounds: Bounds,
-    token_bounds: Bounds,
-    levels: NDArray[np.uint8],
 ) -> tuple[int, int]:
-    """Add sentences until they run out, or until the next one might not fit."""
-    known = distinct
-    while sentence - first < len(firsts) - 1:
-        start, stop = firsts[sentence - first], firsts[sentence - first + 1]
-        at, most = bounds[sentence], 4 * (stop - start)
-        if at + most > len(ids) or distinct + most > len(keys) or sentence + 2 > len(bounds):
-            break
-        previous, pair, previous_class = _EDGE, _EDGE, wide(MARK)
-        for token in range(start, stop):
-            word_class = _word_class(words[token], shapes[token], token == start)
-            pair_before, pair = pair, mix(previous * np.uint64(3) + token_keys[token])
-            for part in range(3 + triples):
-                if part == 0:
-                    key, term_class = token_keys[token], word_class
-                elif part == 1:
-                    if word_class <= COMMON:
-                        continue
-                    key, term_class = stems[token] ^ _STEM_SALT, STEM
-                elif part == 2:
-                    both_common = max(word_class, previous_class) <= COMMON
-                    key, term_class = pair, COMMON_PAIR if both_common else PAIR
-                else:
-                    key, term_class = mix(pair_before * np.uint64(5) + token_keys[token]), TRIPLE
+    """Add sentences from `resume` on. Return the first that might not fit, after its document."""
+    for document in range(len(firsts) - 1):
+        terms, slots, keys, latest, tally = member(indexes, document)
+        ids, classes, bounds, token_bounds, levels = terms
+        for row in range(max(resume, firsts[document]), firsts[document + 1]):
+            start, stop, sentence = edges[row], edges[row + 1], tally[SENTENCES]
+            at, known, most = bounds[sentence], tally[DISTINCT], 4 * (stop - start)
+            if at + most > len(ids) or known + most > len(keys) or sentence + 2 > len(bounds):
+                return document, row
+
+            # The sentence's terms are listed in the free ends of the arrays, then looked up.
+            listed, kinds, count = keys[known:], classes[at:], 0
+            previous, pair, previous_class = _EDGE, _EDGE, wide(MARK)
+            for token in range(start, stop):
+                key = token_keys[token]
+                word_class = _word_class(words[token], shapes[token], token == start)
+                listed[count], kinds[count] = key, word_class
+                listed[count + 1], kinds[count + 1] = stems[token] ^ _STEM_SALT, STEM
+                count += 1 + (word_class > COMMON)
+                triple = mix(pair * np.uint64(5) + key)
+                listed[count] = pair = mix(previous * np.uint64(3) + key)
+                kinds[count] = COMMON_PAIR if max(word_class, previous_class) <= COMMON else PAIR
+                listed[count + 1], kinds[count + 1] = triple, TRIPLE
+                count += 1 + triples
+                previous, previous_class = key, word_class
+            for i in range(count):
+                likely = slots[home(slots, listed[i])]
+                prefetch(keys, likely)
+                prefetch(latest, likely)
+            distinct = known
+            for i in range(count):
+                key = listed[i]
                 slot = find_slot(slots, keys, key)
                 if slots[slot] < 0:
-                    slots[slot], keys[distinct] = distinct, key
+                    slots[slot], keys[distinct], latest[distinct] = distinct, key, -1
+                    prefetch(background, entry_of(background, key))
                     distinct += 1
-                elif latest[slots[slot]] == sentence:
-                    continue
-                latest[slots[slot]] = sentence
-                ids[at], classes[at] = slots[slot], term_class
-                at += 1
-            previous, previous_class = token_keys[token], word_class
-        bounds[sentence + 1] = at
-        token_bounds[sentence + 1] = token_bounds[sentence] + stop - start
-        sentence += 1
-    # In a loop of their own, the waits for the large table overlap.
-    for term in range(known, distinct):
-        levels[term] = level_of(background, keys[term])
-    return sentence, distinct
+                term = np.uint32(slots[slot])
+                ids[at], classes[at] = term, kinds[i]
+                at += latest[term] != sentence
+                latest[term] = sentence
+            for new in range(known, distinct):
+                levels[new] = level_of(background, keys[new])
+            bounds[sentence + 1] = at
+            token_bounds[sentence + 1] = token_bounds[sentence] + stop - start
+            tally[SENTENCES], tally[DISTINCT] = sentence + 1, distinct
+    return len(firsts) - 1, firsts[-1]

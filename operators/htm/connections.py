@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import inner_kernel, kernel, wide
+from ..compiled import bare_kernel, inner_kernel, wide
+from ..lanes import prefetch
 
 Indexes = NDArray[np.int32]
 Records = NDArray[Any]
@@ -47,16 +48,16 @@ def _bucket(s: Any, source_column: int, column: int, size: int) -> np.uint64:
 
 @inner_kernel
 def _home(s: Any, source: int, cell: int, size: int) -> np.uint64:
-    columns = wide(source) >> s.depth_shift, wide(cell) >> s.depth_shift
-    return _bucket(s, columns[0], columns[1], size)
+    return _bucket(s, source >> s.depth_shift, cell >> s.depth_shift, size)
 
 
-@kernel
+@bare_kernel
 def link_all(state: Records, segments: Records, synapses: Records, buckets: Indexes) -> None:
     s = state[0]
     for i in range(s.segments << s.shift):
         if synapses[i].permanence:
-            home = _home(s, synapses[i].source, segments[i >> s.shift].cell, len(buckets))
+            source, cell = wide(synapses[i].source), wide(segments[i >> s.shift].cell)
+            home = _home(s, source, cell, len(buckets))
             synapses[i].next, buckets[home] = buckets[home], i
 
 
@@ -71,7 +72,7 @@ def _connect(
 
 @inner_kernel
 def _destroy(s: Any, synapses: Records, buckets: Indexes, cell: int, synapse: int) -> None:
-    home = _home(s, synapses[synapse].source, cell, len(buckets))
+    home = _home(s, wide(synapses[synapse].source), cell, len(buckets))
     before = buckets[home]
     if before == synapse:
         buckets[home] = synapses[synapse].next
@@ -80,6 +81,15 @@ def _destroy(s: Any, synapses: Records, buckets: Indexes, cell: int, synapse: in
             before = synapses[before].next
         synapses[before].next = synapses[synapse].next
     synapses[synapse].permanence = 0
+
+
+@inner_kernel
+def foresee(s: Any, cells: Records, synapses: Records, buckets: Indexes, columns: Indexes) -> None:
+    """Fetch what steps of one column each will read: a document's memory is seldom in the cache."""
+    for step in range(len(columns)):
+        prefetch(cells, columns[step, 0] * s.depth)
+        pair = wide(columns[step - 1, 0]), wide(columns[step, 0])
+        prefetch(synapses, buckets[_bucket(s, pair[0], pair[1], len(buckets))])
 
 
 @inner_kernel
@@ -127,7 +137,7 @@ def grow(
     for n in range(s.winners):
         if wanted <= 0:
             break
-        source, slot, weakest = _draw(s, winners, n), -1, ONE + 1
+        source, slot, weakest = wide(_draw(s, winners, n)), wide(-1), ONE + 1
         for i in range(segment << s.shift, (segment + 1) << s.shift):
             permanence = synapses[i].permanence
             if permanence and synapses[i].source == source:
@@ -165,4 +175,4 @@ def create(
     size = min(s.new, s.winners, 1 << s.shift)
     for n in range(size):
         source = _draw(s, winners, n) if size < s.winners else winners[n]
-        _connect(s, synapses, buckets, (index << s.shift) + n, source, cell)
+        _connect(s, synapses, buckets, (index << s.shift) + n, wide(source), cell)

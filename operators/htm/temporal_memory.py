@@ -1,11 +1,13 @@
 """The temporal memory: it learns which columns follow which, and scores what it did not expect."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import inner_kernel, kernel, wide
+from ..compiled import bare_kernel, inner_kernel, wide
+from ..pinned import Firsts, Group, Pinned, alone, group, member
 from .connections import (
     CELL,
     ONE,
@@ -16,6 +18,7 @@ from .connections import (
     Records,
     adapt,
     create,
+    foresee,
     gather,
     grow,
     link_all,
@@ -26,6 +29,7 @@ Columns = NDArray[np.int32]
 """One row of distinct active columns for each step, padded at its end with -1."""
 
 _FIRST_CAPACITY, _FIRST_BUCKETS = 1024, 8192
+_AHEAD = 64
 _LONGEST_CHAINS = 3  # On average, before the hash table is rebuilt.
 
 
@@ -36,6 +40,16 @@ class Predictions(NamedTuple):
     """Equation 1: the share of active columns that were not predicted. NaN for an empty step."""
     ages: Indexes
     """How many steps ago the oldest segment that predicted the step was grown; 0 if none did."""
+
+
+class _Memory(NamedTuple):
+    state: Records
+    cells: Records
+    previous: Indexes
+    winners: Indexes
+    segments: Records
+    synapses: Records
+    buckets: Indexes
 
 
 class TemporalMemory:
@@ -58,52 +72,65 @@ class TemporalMemory:
         shares = s.initial_permanence, s.connected_permanence, s.increment, s.decrement
         fixed = [round(share * ONE) for share in (*shares, s.predicted_decrement)]
         counters = self._limit, 0, 0, 0, s.seed & 0x7FFFFFFF, 0
-        self._state = np.array([(*counts, s.new_synapses, *fixed, *counters)], STATE)
-        self._cells = np.zeros(s.columns * s.cells_per_column, CELL)
-        self._previous = np.full(s.active_columns, -1, np.int32)
-        self._winners = np.zeros(s.active_columns * s.cells_per_column, np.int32)
-        self._segments, self._synapses = np.zeros(0, SEGMENT), np.zeros(0, SYNAPSE)
-        self._buckets = np.zeros(0, np.int32)
-        self._reserve(max(_FIRST_CAPACITY, s.active_columns))
+        empty = _Memory(
+            np.array([(*counts, s.new_synapses, *fixed, *counters)], STATE),
+            np.zeros(s.columns * s.cells_per_column, CELL),
+            np.full(s.active_columns, -1, np.int32),
+            np.zeros(s.active_columns * s.cells_per_column, np.int32),
+            np.zeros(0, SEGMENT),
+            np.zeros(0, SYNAPSE),
+            np.zeros(0, np.int32),
+        )
+        self._memory = self._grown(empty, max(_FIRST_CAPACITY, s.active_columns))
 
     def compute(self, columns: Columns, learn: bool = True) -> Predictions:
         """Take the next steps."""
-        if columns.shape[1] != len(self._previous):
-            raise ValueError(f"each step must be padded to {len(self._previous)} columns")
+        return self.compute_each([self], columns, alone(len(columns)), learn)
+
+    @staticmethod
+    def compute_each(
+        memories: "Sequence[TemporalMemory]", columns: Columns, firsts: Firsts, learn: bool = True
+    ) -> Predictions:
+        """`compute`, for several memories with the same settings."""
+        settings, width = memories[0]._settings, columns.shape[1]
+        if width != settings.active_columns:
+            raise ValueError(f"each step must be padded to {settings.active_columns} columns")
         scores, ages = np.empty(len(columns), np.float32), np.empty(len(columns), np.int32)
-        done = 0
+        work = np.empty((4, width * settings.cells_per_column), np.int32)
+        touched = np.empty(memories[0]._limit, np.int32)
+        states, done = [memory._memory for memory in memories], 0
         while True:
-            done = _run(
-                self._state, self._cells, self._segments, self._synapses, self._buckets,
-                self._touched, self._previous, self._winners, columns, done, learn, scores, ages,
-            )  # fmt: skip
+            at, done = _run(
+                group(states), firsts, columns, done, learn, work, touched, scores, ages
+            )
             if done == len(columns):
                 return Predictions(scores, ages)
             if done < 0:
-                raise ValueError(f"columns must be below {self._settings.columns}")
-            self._reserve(len(self._segments) * 5 // 4 + len(self._previous))
+                raise ValueError(f"columns must be below {settings.columns}")
+            memory, full = memories[at], states[at].arrays
+            more = max(len(full.segments) // 4, _FIRST_CAPACITY) + width
+            states[at] = memory._memory = memory._grown(full, len(full.segments) + more)
 
     def reset(self) -> None:
         """Start a new sequence, and keep what has been learnt."""
-        self.compute(np.full((1, len(self._previous)), -1, np.int32))
+        self.compute(np.full((1, self._settings.active_columns), -1, np.int32))
 
     @property
     def synapse_count(self) -> int:
-        return int(np.count_nonzero(self._synapses["permanence"]))
+        return int(np.count_nonzero(self._memory.arrays.synapses["permanence"]))
 
     @property
     def nbytes(self) -> int:
-        return sum(value.nbytes for value in vars(self).values() if isinstance(value, np.ndarray))
+        return self._memory.nbytes
 
-    def _reserve(self, capacity: int) -> None:
+    def _grown(self, memory: _Memory, capacity: int) -> Pinned[_Memory]:
         capacity = min(capacity, self._limit)
-        slots = capacity * self._settings.synapses_per_segment
-        self._segments = _extended(self._segments, capacity)
-        self._synapses = _extended(self._synapses, slots)
-        self._touched = np.empty(capacity, np.int32)
-        if slots > _LONGEST_CHAINS * len(self._buckets):
-            self._buckets = np.full(max(slots * 2 // 3, _FIRST_BUCKETS), -1, np.int32)
-            link_all(self._state, self._segments, self._synapses, self._buckets)
+        slots, buckets = capacity * self._settings.synapses_per_segment, memory.buckets
+        segments, synapses = _extended(memory.segments, capacity), _extended(memory.synapses, slots)
+        if slots > _LONGEST_CHAINS * len(buckets):
+            buckets = np.full(max(slots * 2 // 3, _FIRST_BUCKETS), -1, np.int32)
+            link_all(memory.state, segments, synapses, buckets)
+        return Pinned(memory._replace(segments=segments, synapses=synapses, buckets=buckets))
 
 
 def _extended(records: Records, length: int) -> Records:
@@ -125,23 +152,27 @@ def _new_winner(s: Any, cells: Records, winners: Indexes, column: int) -> int:
     return int(best)
 
 
-@kernel
+@bare_kernel
 def _run(
-    state: Records, cells: Records, segments: Records, synapses: Records, buckets: Indexes,
-    touched: Indexes, previous: Indexes, winners: Indexes, columns: Columns, first: int,
-    learn: bool, scores: NDArray[np.float32], ages: Indexes,
-) -> int:  # fmt: skip
-    """Step from `first` until the input ends or the arrays must grow, and return where."""
-    s, width = state[0], len(previous)
-    chosen, best = np.empty(len(winners), np.int32), np.empty(width, np.int32)
-    overlaps, predicted = np.empty(width, np.int32), np.empty(width, np.int32)
+    memories: Group[_Memory], firsts: Firsts, columns: Columns, first: int, learn: bool,
+    work: Indexes, touched: Indexes, scores: NDArray[np.float32], ages: Indexes,
+) -> tuple[int, int]:  # fmt: skip
+    """Step from `first` until the input ends or a memory must grow; return which one, and where."""
+    chosen, best, overlaps, predicted = work[0], work[1], work[2], work[3]
+    at, width = 0, columns.shape[1]
     for step in range(first, len(columns)):
+        while step >= firsts[at + 1]:
+            at += 1
+        state, cells, previous, winners, segments, synapses, buckets = member(memories, at)
+        s = state[0]
         if len(segments) < s.limit and s.segments + width > len(segments):
-            return step
-        active = count = won = age = 0
+            return at, step
+        if width == 1 and (step - firsts[at]) % _AHEAD == 0:
+            foresee(s, cells, synapses, buckets, columns[step : min(step + _AHEAD, firsts[at + 1])])
+        active = count = won = age = wide(0)
         while active < width and columns[step, active] >= 0:
             if (columns[step, active] + 1) * s.depth > len(cells):
-                return -1
+                return at, -1
             best[active], overlaps[active], predicted[active] = -1, 0, 0
             active += 1
 
@@ -218,4 +249,4 @@ def _run(
             cells[chosen[n]].active = 1
         scores[step], ages[step] = bursting / active if active else np.nan, age
         s.clock += 1
-    return len(columns)
+    return at, len(columns)

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..compiled import bare_kernel, inner_kernel
+from ..lanes import prefetch
+from ..pinned import Firsts, Group, member
 from .channel import CAUSES, DELETED, LEVEL_PRIOR, LEVELS
 from .characters import DIGIT, Codes, Offsets, Records, lower, slot_of, symbol
 from .dictionary import ENTRY
@@ -151,20 +153,28 @@ def expect_deletions(codes: Codes, units: Records, causes: Records) -> bool:
 
 @bare_kernel
 def skim(
+    memories: Group[Memory],
+    firsts: Firsts,
     codes: Codes,
     bounds: Offsets,
-    first: int,
+    resume: int,
     limit: float,
     slots: Records,
     entries: Records,
-    memory: Memory,
     units: Records,
-) -> tuple[int, int]:
-    """Remember sentences until the evidence passes `limit`; return that one and its unit count."""
-    for sentence in range(first, len(bounds) - 1):
-        passage = codes[bounds[sentence] : bounds[sentence + 1]]
-        count = cut_units(passage, slots, entries, units)
-        if weigh_evidence(passage, units[:count], entries, memory) > limit:
-            return sentence, count
-        remember(passage, units[:count], memory)
-    return len(bounds) - 1, 0
+) -> tuple[int, int, int]:
+    """Remember sentences until one's evidence passes `limit`.
+
+    Returns its document, its index and the number of its units.
+    """
+    for document in range(len(firsts) - 1):
+        memory = member(memories, document)
+        for sentence in range(max(resume, firsts[document]), firsts[document + 1]):
+            passage = codes[bounds[sentence] : bounds[sentence + 1]]
+            count = cut_units(passage, slots, entries, units)
+            for u in range(count):
+                prefetch(memory.uses, slot_of(units[u]["key"], len(memory.uses)))
+            if weigh_evidence(passage, units[:count], entries, memory) > limit:
+                return document, sentence, count
+            remember(passage, units[:count], memory)
+    return len(firsts) - 1, firsts[-1], 0

@@ -1,13 +1,14 @@
 """Restoring damaged words, in a document that is still arriving or in whole texts."""
 
 from collections.abc import Sequence
-from operator import sub
+from typing import NamedTuple
 
 import numpy as np
 
 from ..compiled import inner_kernel, kernel, wide
+from ..pinned import Firsts, Pinned, alone, group
 from .candidates import Workspace, new_workspace
-from .characters import SPACE, STOP, Codes, Offsets, join, split, symbol
+from .characters import SPACE, STOP, Codes, Offsets, Records, join, split, symbol
 from .dictionary import FULL_SIZE, MAX_WORD, Dictionary, Tables, english, table_size
 from .memory import Memory, expect_deletions, new_memory, remember, skim, weigh_evidence
 from .mending import mend
@@ -23,6 +24,13 @@ _PASSAGE = 1500
 """A whole text is read in passages of about this many characters."""
 
 
+class Repaired(NamedTuple):
+    codes: Codes
+    bounds: Offsets
+    changed: list[int]
+    """The indexes of the sentences that are not as they came."""
+
+
 class RunningRepair:
     """Repairs one document's sentences as they arrive, from each sentence and those before it.
 
@@ -32,37 +40,45 @@ class RunningRepair:
 
     def __init__(self, dictionary: Dictionary) -> None:
         self._tables = dictionary.tables
-        self._memory = new_memory(4096, 256)
+        self._memory = Pinned(new_memory(4096, 256))
         self._work = new_workspace(64)
+        self.nbytes = self._memory.nbytes + sum(array.nbytes for array in self._work)
 
-    @property
-    def nbytes(self) -> int:
-        return sum(array.nbytes for array in (*self._memory, *self._work))
+    def feed(self, codes: Codes, bounds: Offsets) -> Repaired:
+        """The next sentences, as code points and their n + 1 bounds from 0, repaired."""
+        return self.feed_each([self], codes, bounds, alone(len(bounds) - 1))
 
-    def feed(self, codes: Codes, bounds: Offsets) -> tuple[Codes, Offsets]:
-        """The next sentences, as code points and their n + 1 bounds, repaired."""
-        tables, memory, count = self._tables, self._memory, len(bounds) - 1
-        offsets = bounds.tolist()
-        room = np.empty(max(map(sub, offsets[1:], offsets), default=0) // 2 + 1, UNIT)
-        gate = (_RUNNING_EVIDENCE, tables.slots, tables.entries, memory, room)
-        pieces, growth, copied = [], np.zeros_like(bounds), offsets[0]
-        sentence, found = skim(codes, bounds, 0, *gate)
-        while sentence < count:
-            start, end = offsets[sentence : sentence + 2]
-            passage, units = codes[start:end], room[:found]
-            readings = np.empty((found, WIDTH), READING)
-            mended = np.empty(end - start + MAX_WORD * found + 1, np.uint32)
-            size = mend(
-                passage, units, True, _RUNNING_SHARE, tables, memory, self._work, readings, mended
-            )
-            pieces += [codes[copied:start], mended[:size].copy()]
-            growth[sentence + 1], copied = size - len(passage), end
-            remember(passage, units, memory)
-            sentence, found = skim(codes, bounds, sentence + 1, *gate)
-        if not pieces:
-            return codes, bounds
-        pieces.append(codes[copied : offsets[-1]])
-        return np.concatenate(pieces), bounds - offsets[0] + np.cumsum(growth)
+    @staticmethod
+    def feed_each(
+        repairs: "Sequence[RunningRepair]", codes: Codes, bounds: Offsets, firsts: Firsts
+    ) -> Repaired:
+        """`feed`, for several documents with one dictionary."""
+        tables, lengths = repairs[0]._tables, bounds[1:] - bounds[:-1]
+        room = np.empty(lengths.max(initial=0) // 2 + 1, UNIT)
+        text = group([repair._memory for repair in repairs]), firsts, codes, bounds
+        gate = _RUNNING_EVIDENCE, tables.slots, tables.entries, room
+        pieces, changed, copied = [], [], 0
+        document, sentence, found = skim(*text, 0, *gate)
+        while document < len(repairs):
+            start, end = bounds[sentence : sentence + 2].tolist()
+            mended = repairs[document]._mend(codes[start:end], room[:found])
+            if mended.tobytes() != codes[start:end].tobytes():
+                pieces += [codes[copied:start], mended.copy()]
+                changed.append(sentence)
+                lengths[sentence], copied = len(mended), end
+            document, sentence, found = skim(*text, sentence + 1, *gate)
+        if changed:
+            codes = np.concatenate([*pieces, codes[copied:]])
+            bounds = np.concatenate(([0], np.cumsum(lengths)))
+        return Repaired(codes, bounds, changed)
+
+    def _mend(self, passage: Codes, units: Records) -> Codes:
+        state = self._tables, self._memory.arrays, self._work
+        readings = np.empty((len(units), WIDTH), READING)
+        mended = np.empty(len(passage) + MAX_WORD * len(units) + 1, np.uint32)
+        size = mend(passage, units, True, _RUNNING_SHARE, *state, readings, mended)
+        remember(passage, units, self._memory.arrays)
+        return mended[:size]
 
 
 class Repair:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..compiled import bare_kernel, inner_kernel, wide
+from ..lanes import prefetch
 from .characters import (
     APOSTROPHE,
     DASH,
@@ -98,5 +99,9 @@ def cut_units(codes: Codes, slots: Records, entries: Records, units: Records) ->
             unit["shape"] = CAPITAL
         else:
             unit["shape"] = UPPER if capitals == letters else MIXED
-        unit["word"] = look_up(key, slots, entries) if letters else -1
+        prefetch(slots, slot_of(key, len(slots)))
+    for unit in units[:count]:
+        prefetch(entries, slots[slot_of(unit["key"], len(slots))])
+    for unit in units[:count]:
+        unit["word"] = look_up(unit["key"], slots, entries) if unit["shape"] < NO_LETTERS else -1
     return int(count)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ...schemas.events import Kind, Reasons, Section, Signal
 from ..htm.engine import BUILT_IN, load_engine
-from ..model import Findings, Signals
+from ..model import Findings, Signals, Step, Text
 from ..model_folder import read_manifest
 from ..normaliser import Normaliser
 from ..retina import RETINA_FILE, Retina
@@ -44,6 +44,9 @@ class PaperModel:
 
     def open(self) -> PaperDivisions:
         return PaperDivisions(self._network, self._parameters.live)
+
+    def feed_each(self, operators: Sequence[PaperDivisions], texts: Sequence[Text]) -> list[Step]:
+        return [operator.feed(*text) for operator, text in zip(operators, texts, strict=True)]
 
     def close(
         self,

@@ -62,11 +62,7 @@ def count_terms(documents: Iterable[Tokens], vocabulary: Vocabulary) -> tuple[Co
         index = TermIndex(np.zeros(1, np.uint16), triples=True)
         index.add(tokens, vocabulary.lookup(tokens.keys))
         totals = np.bincount(index.terms.ids[: index.terms.bounds[index.sentences]])
-        counts.add(
-            index.keys[: index.distinct].copy(),
-            totals.astype(np.int32),
-            np.ones(index.distinct, np.int32),
-        )
+        counts.add(index.keys.copy(), totals.astype(np.int32), np.ones(len(totals), np.int32))
         size += len(tokens.keys)
     return counts, size
 

@@ -9,11 +9,11 @@ from sklearn.linear_model import LogisticRegression
 from ...schemas.errors import TextseamError
 from ..default.background import Background
 from ..default.calibration import RATES, Calibration, Floats, in_context
-from ..default.division import PointPicker, PointScale
-from ..default.features import OPEN, FeatureOperator
+from ..default.features import FeatureOperator
+from ..default.layout import OPEN
 from ..default.network import Network
+from ..default.picker import Guesses, PointPicker, PointScale
 from ..measures import DIVISION_TOLERANCE
-from ..model import MAX_DELAY, Point
 from .examples import Example
 from .scorer import Trial
 
@@ -65,14 +65,13 @@ def calibrate_points(
     rows, right = [], []
     for example in examples:
         features = FeatureOperator(backgrounds[1 - example.host.half], OPEN)
-        outputs = live.run(*features.feed(example.tokens, example.signals), live.new_state())
-        picker = PointPicker(PointScale(), threshold=0.1)
-        points: list[Point] = []
-        for seq, odds in enumerate(outputs[:, : MAX_DELAY + 1].tolist()):
-            picker.see(seq, example.spans[seq, 0], odds)
-            picker.settle(seq, points)
+        odds = live.run(*features.feed(example.tokens, example.signals))
+        ones = np.ones(len(odds), np.int64)
+        guesses = Guesses(ones, np.arange(len(odds)), odds, ones)
+        points = PointPicker(PointScale(), threshold=0.1).feed(guesses)
         edges = {edge for case in example.cases for edge in case}
-        for seq, offset, score in sorted(points, key=lambda point: -point.score):
+        for seq, _, score in sorted(points, key=lambda point: -point.score):
+            offset = example.spans[seq, 0]
             near = sorted(edge for edge in edges if abs(edge - offset) <= DIVISION_TOLERANCE)
             edges.difference_update(near[:1])
             rows.append((math.log(score / (1.0005 - score)), math.log1p(seq), 1.0))

@@ -77,5 +77,5 @@ def export(network: Trainable, file: Path) -> None:
     values = network.mean + torch.randn(50, len(network.mean)) / (network.scale + 1)
     cues = torch.randint(CUE_VALUES, (50, len(network.cues)))
     exported = Network(file)
-    ours = exported.run(values.numpy(), cues.numpy(), exported.new_state())
+    ours = exported.run(values.numpy(), cues.numpy())
     np.testing.assert_allclose(ours, network(values, cues).detach().numpy(), atol=0.02)

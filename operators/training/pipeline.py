@@ -13,7 +13,7 @@ from ...schemas.errors import TextseamError
 from .. import punkt
 from ..default import model
 from ..default.background import Background
-from ..default.features import CLOSED, OPEN, Layout
+from ..default.layout import CLOSED, OPEN, Layout
 from ..default.network import Network
 from ..default.reader import Reader
 from ..model import Signals

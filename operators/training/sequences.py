@@ -12,7 +12,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 
 from ..default.background import Background
 from ..default.chain import marginals
-from ..default.features import CLOSED, OPEN, FeatureOperator, Layout
+from ..default.features import FeatureOperator
+from ..default.layout import CLOSED, OPEN, Layout
 from ..default.surface import CUES
 from ..model import MAX_DELAY
 from .corpus import Progress

@@ -8,7 +8,7 @@ from ...operators.model import Findings, Model, Signals
 from .announcer import Announcer
 from .document import Document
 from .outbox import Outbox
-from .scoring import BREATH_SECONDS, BRIEF_CHARACTERS
+from .scoring import BRIEF_CHARACTERS, breathe
 
 THREADS = 2
 """So that a book does not hold up the essays behind it."""
@@ -63,7 +63,7 @@ class Closing:
         try:
             if sum(map(len, text.sentences)) < BRIEF_CHARACTERS:
                 # The loop gets a turn first, however many documents close together.
-                await asyncio.sleep(BREATH_SECONDS)
+                await breathe()
                 return self._model.close(*arguments)
             loop = asyncio.get_running_loop()
             return await loop.run_in_executor(self._threads, self._model.close, *arguments)

@@ -5,7 +5,6 @@ from collections import OrderedDict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,14 +15,18 @@ from .metrics import Metrics
 
 TURN_SENTENCES = 256
 """What one document may feed before the others get their turn."""
-ROUND_SENTENCES = 192
-"""What is scored at once. Its division points are sent when all of it is done."""
-CALL_SENTENCES = 4
-"""The fixed cost of a turn, counted in sentences."""
-BRIEF_CHARACTERS = 30_000
-"""A round with less runs on the event loop: many small calls on a thread each wait for the GIL."""
-BREATH_SECONDS = 0.004
-"""After such a round, the time in which the loop takes input and sends events."""
+ROUND_SENTENCES = 256
+"""What is scored in one call to the model. Its division points are sent when it returns."""
+BRIEF_CHARACTERS = 60_000
+"""A round with less runs on the event loop: on a thread, each of its kernels waits for the GIL."""
+BREATH_TURNS = 12
+"""After such a round, the turns that the loop gets: input and events pass through many tasks."""
+
+
+async def breathe() -> None:
+    """Let the event loop finish what it can, without waiting for anything."""
+    for _ in range(BREATH_TURNS):
+        await asyncio.sleep(0)
 
 
 @dataclass(slots=True)
@@ -35,10 +38,13 @@ class Reading:
     sentences: int = 0
     points: int = 0
     nbytes: int = 0
+    suspect: bool = False
+    """The model raised in a call that this document shared, so it now gets calls of its own."""
     error: Exception | None = None
 
 
-class Turn(NamedTuple):
+@dataclass(slots=True)
+class Turn:
     document: Document
     reading: Reading
     text: Piece
@@ -49,9 +55,9 @@ class Turn(NamedTuple):
 class Scoring:
     """Feeds each document whatever has arrived since its last turn.
 
-    A busy worker therefore makes fewer and larger calls, and rebuilding a book delays the other
-    documents by one turn at a time. `finished` gets each closed document with its signals, or with
-    the error that the model raised.
+    Many documents' turns make one call to the model, and rebuilding a book delays the others by one
+    turn at a time. `finished` gets each closed document with its signals, or with the error that
+    the model raised.
     """
 
     def __init__(
@@ -94,70 +100,86 @@ class Scoring:
 
     async def _round(self, loop: asyncio.AbstractEventLoop, thread: ThreadPoolExecutor) -> None:
         turns = self._next_turns()
-        brief = sum(len(s) for turn in turns for s in turn.text.sentences) < BRIEF_CHARACTERS
-        if brief:
-            results = [self._feed(turn) for turn in turns]
-        else:
-            results = await loop.run_in_executor(thread, lambda: [self._feed(t) for t in turns])
-        for turn, points in zip(turns, results, strict=True):
-            if self._readings.get(turn.document) is turn.reading:
-                self._settle(turn, points)
+        brief = sum([len(s) for turn in turns for s in turn.text.sentences]) < BRIEF_CHARACTERS
+        found = (
+            self._feed(turns) if brief else await loop.run_in_executor(thread, self._feed, turns)
+        )
+        scored = 0
+        for turn, points in zip(turns, found, strict=True):
+            document, reading = turn.document, turn.reading
+            if self._readings.get(document) is not reading:
+                continue
+            if reading.error and not reading.suspect:
+                self.nbytes -= reading.nbytes
+                self._readings[document] = Reading(suspect=True)
+            else:
+                scored += self._settle(turn, points)
+        self._metrics.sentences.inc(scored)
         self._evict()
-        if brief:
-            await asyncio.sleep(BREATH_SECONDS)
+        await breathe()
 
     def _next_turns(self) -> list[Turn]:
         candidates = list(self.pending) if self.nbytes > self._budget else []
         # With no memory to spare, documents that hold some go first, and can then be evicted.
         resident = [document for document in candidates if document in self._readings]
-        turns, cost = [], 0
+        turns: list[Turn] = []
+        cost = 0
         for document in resident or self.pending:
             reading = self._readings.get(document)
             if reading is None:
                 reading = self._readings[document] = Reading()
                 if document.head.scored:
                     self._metrics.rebuilds.inc()
-            stop = min(document.ready, reading.sentences + TURN_SENTENCES)
-            text = document.read(reading.sentences, stop)
-            final = document.closed and stop == document.ready
+            if turns and reading.suspect:
+                break
+            ready = document.ready
+            stop = min(ready, reading.sentences + TURN_SENTENCES)
+            text, final = document.read(reading.sentences, stop), stop == ready and document.closed
             turns.append(Turn(document, reading, text, final, document.timestamp))
-            cost += len(text.sentences) + CALL_SENTENCES
-            if cost >= ROUND_SENTENCES:
+            cost += 1 + len(text.sentences)
+            if cost >= ROUND_SENTENCES or reading.suspect:
                 break
         return turns
 
-    def _feed(self, turn: Turn) -> list[Point]:
-        reading, points = turn.reading, []
-        if reading.error is None:
+    def _feed(self, turns: list[Turn]) -> list[list[Point]]:
+        """Each turn's points. If the model raises, none of their operators can be trusted."""
+        readings = [turn.reading for turn in turns]
+        if readings[0].error is None:
             try:
-                if reading.operator is None:
-                    reading.operator = self._model.open()
-                if turn.text.sentences:
-                    step = reading.operator.feed(turn.text.sentences, turn.text.kinds)
-                    reading.signals += step.signals.astype(np.float32, copy=False).tobytes()
-                    points += step.points
-                if turn.final:
-                    points += reading.operator.finish()
+                return self._call_model(turns)
             except MemoryError:
                 raise
             except Exception as error:
-                reading.error, reading.operator = error, None
-        return points
+                for reading in readings:
+                    reading.error, reading.operator = error, None
+        return [[] for _ in turns]
 
-    def _settle(self, turn: Turn, points: list[Point]) -> None:
+    def _call_model(self, turns: list[Turn]) -> list[list[Point]]:
+        operators = [turn.reading.operator or self._model.open() for turn in turns]
+        texts = [(turn.text.sentences, turn.text.kinds) for turn in turns]
+        steps, found = self._model.feed_each(operators, texts), []
+        for turn, operator, (points, signals) in zip(turns, operators, steps, strict=True):
+            turn.reading.operator = operator
+            turn.reading.signals += signals.tobytes()
+            found.append(points + operator.finish() if turn.final else points)
+        return found
+
+    def _settle(self, turn: Turn, points: list[Point]) -> int:
+        """Send the points that are new, and count the sentences that are."""
         document, reading, head = turn.document, turn.reading, turn.document.head
-        for point in points[max(0, head.announced - reading.points) :]:
-            self._announcer.division(document, point, turn.timestamp)
-        reading.points += len(points)
-        reading.sentences = turn.text.stop
-        self._metrics.sentences.inc(max(0, reading.sentences - head.scored))
-        head.scored = max(head.scored, reading.sentences)
-        head.announced = max(head.announced, reading.points)
+        if points:
+            for point in points[max(0, head.announced - reading.points) :]:
+                self._announcer.division(document, point, turn.timestamp)
+            reading.points += len(points)
+            head.announced = max(head.announced, reading.points)
+        reading.sentences += len(turn.text.sentences)
+        new = max(0, reading.sentences - head.scored)
+        head.scored += new
         if turn.final:
             self.forget(document)
             signals = np.frombuffer(reading.signals, np.float32)
             self._finished(document, reading.error or signals.reshape(-1, self._model.signal_count))
-            return
+            return new
         self.nbytes -= reading.nbytes
         reading.nbytes = len(reading.signals) + (reading.operator.nbytes if reading.operator else 0)
         self.nbytes += reading.nbytes
@@ -166,6 +188,7 @@ class Scoring:
             self.pending.move_to_end(document)
         else:
             del self.pending[document]
+        return new
 
     def _evict(self) -> None:
         excess, victims = self.nbytes - self._budget, []

@@ -14,7 +14,8 @@ import numpy as np
 
 from tests.benchmarks.accuracy import table
 from textseam.operators.default.chain import INSIDE, marginals
-from textseam.operators.default.features import CLOSED, FeatureOperator
+from textseam.operators.default.features import FeatureOperator
+from textseam.operators.default.layout import CLOSED
 from textseam.operators.default.network import Network
 from textseam.operators.default.passages import likely_spans
 from textseam.operators.measures import scores, tally
@@ -42,7 +43,7 @@ FAMILIES = {
 def best_plagdet(network, documents):
     found = []
     for cases, offsets, features in documents:
-        outputs = network.run(*features, network.new_state())
+        outputs = network.run(*features)
         inside = marginals(np.ascontiguousarray(outputs[:, :3]))[:, INSIDE]
         spans = [
             (offsets[a, 0], offsets[b - 1, 1], inside[a:b].max()) for a, b in likely_spans(inside)

@@ -1,6 +1,7 @@
 """The contract that every model's operators keep, and the opening of model folders."""
 
 import json
+import random
 import shutil
 
 import numpy as np
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 
 from textseam.operators.model import MAX_DELAY, load_model
 from textseam.operators.model_folder import MANIFEST, SHIPPED
+from textseam.operators.pairs.corruption import damage
 from textseam.operators.sentences import split_sentences
 from textseam.schemas.errors import TextseamError
 from textseam.stream.samples import CLEAN, ESSAY
@@ -45,6 +47,28 @@ def test_batching_changes_no_bit(any_model, kinds, size):
     whole_points, whole_signals = stream(any_model, SENTENCES, kinds, len(SENTENCES))
     assert points == whole_points
     np.testing.assert_array_equal(signals, whole_signals)
+
+
+@settings(max_examples=15)
+@given(seed=st.integers(0, 1000), kinds=KINDS, most=st.integers(1, 40))
+def test_documents_fed_in_one_call_do_not_touch_each_other(any_model, seed, kinds, most):
+    damaged = split_sentences(damage("".join(SENTENCES), "BDI", 3, 0.2, seed).text)
+    texts = [(SENTENCES, kinds), (damaged, None), (OTHERS * 3, None), (SENTENCES[::-1], None)]
+    operators, steps = [any_model.open() for _ in texts], [[] for _ in texts]
+    chance, done = random.Random(seed), [0] * len(texts)
+    while any(at < len(text) for at, (text, _) in zip(done, texts, strict=True)):
+        chosen, parts = chance.sample(range(len(texts)), chance.randint(1, len(texts))), []
+        for i in chosen:
+            part = slice(done[i], done[i] + chance.randint(0, most))
+            parts.append([whole and whole[part] for whole in texts[i]])
+            done[i] = part.stop
+        fed = any_model.feed_each([operators[i] for i in chosen], parts)
+        for i, step in zip(chosen, fed, strict=True):
+            steps[i].append(step)
+    for text, operator, own in zip(texts, operators, steps, strict=True):
+        points, signals = stream(any_model, *text, len(text[0]))
+        assert [point for step in own for point in step.points] + operator.finish() == points
+        np.testing.assert_array_equal(np.concatenate([step.signals for step in own]), signals)
 
 
 @settings(max_examples=30)

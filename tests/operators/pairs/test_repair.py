@@ -38,7 +38,7 @@ def share_lost(original, text):
 def running(sentences, cuts=()):
     repair, repaired = RunningRepair(english()), []
     for start, end in pairwise([0, *sorted(cuts), len(sentences)]):
-        repaired += split(*repair.feed(*join(sentences[start:end])))
+        repaired += split(*repair.feed(*join(sentences[start:end]))[:2])
     return repaired
 
 

@@ -1,4 +1,4 @@
-"""`textseam` with a second model, which has another name and fails on one sentence."""
+"""`textseam` with a second model, which has another name and fails on two sentences."""
 
 import sys
 
@@ -6,6 +6,7 @@ from textseam.operators.model import load_model
 
 COMMAND = [sys.executable, __file__]
 POISON = "This sentence makes the detector raise. "
+LIVE_POISON = "And this one does while its document is open. "
 
 
 class Altered:
@@ -16,6 +17,12 @@ class Altered:
 
     def __getattr__(self, name):
         return getattr(self._model, name)
+
+    def feed_each(self, operators, texts):
+        steps = self._model.feed_each(operators, texts)
+        if any(LIVE_POISON in sentences for sentences, _ in texts):
+            raise ValueError(LIVE_POISON)
+        return steps
 
     def close(self, sentences, *rest):
         if POISON in sentences:

@@ -67,6 +67,24 @@ def test_after_sigterm_another_model_rescores_open_documents(start_worker, broke
         assert altered.POISON.strip() not in second.log
 
 
+def test_an_error_in_one_document_changes_no_event_of_the_others(
+    start_worker, broker, prefix, model
+):
+    start_worker("--partitions", 1, command=altered.COMMAND)
+    poisoned = [*SENTENCES[:20], altered.LIVE_POISON, *SENTENCES[21:]]
+    texts = {"before": SENTENCES, "bad": poisoned, "after": SENTENCES}
+    with Outside(broker, prefix, **{"linger.ms": 500}) as client:
+        for start, stop in ((0, 16), (16, 32), (32, None)):
+            for name, sentences in texts.items():
+                client.send_range(name, start, stop, sentences=sentences, run="r")
+            client.wait_for_commit()
+        for name in ("before", "after"):
+            assert client.events_of(name) == expected_events(altered.Altered(model), name, "r")
+        assert client.report("bad")["verdict"] == "incomplete"
+        assert [event["doc_id"] for event in client.matching(type="dead_letter")] == ["bad"]
+        assert client.repeats == 0
+
+
 def test_workers_share_the_load_and_a_frozen_one_does_no_harm(start_worker, broker, prefix, model):
     """With three partitions for two workers, this also needs correction 4."""
     options = ("--partitions", 3, "--session-timeout", 3)
