@@ -58,7 +58,9 @@ class Service:
         self._announcer = announcer = Announcer(topics, model.name, self._outbox, metrics)
         budget, rate = settings.memory_budget * 10**6, settings.false_alarm_rate
         self._scoring = Scoring(model, budget, announcer, metrics, self._hand_over)
-        self._closing = Closing(model, rate, announcer, self._outbox, self._release)
+        self._closing = Closing(
+            model, rate, announcer, self._outbox, self._scoring.idle, self._release
+        )
         self._partitions: dict[int, Partition] = {}
         self._recoveries: dict[int, asyncio.Task[None]] = {}
         self._generation: int | None = None
@@ -127,7 +129,7 @@ class Service:
         metrics.ready.set(self.ready)
 
     async def _divide(self, batch: Batch) -> None:
-        if partition := self._partitions.get(batch.partition):
+        if partition := self._partitions.get(batch.tp.partition):
             self._metrics.records.inc(await partition.take_input(batch, self._scoring.wake))
 
     def _hand_over(self, document: Document, signals: Signals | Exception) -> None:
@@ -135,7 +137,7 @@ class Service:
         self._outbox.send(self._partitions[document.partition].notice(document))
 
     async def _section(self, batch: Batch) -> None:
-        if partition := self._partitions.get(batch.partition):
+        if partition := self._partitions.get(batch.tp.partition):
             for document in partition.take_closed(batch):
                 self._spawn(self._closing.close(document))
 
@@ -143,7 +145,7 @@ class Service:
         self._partitions[document.partition].ledger.release(document)
 
     async def _follow(self, batch: Batch) -> None:
-        if partition := self._partitions.get(batch.partition):
+        if partition := self._partitions.get(batch.tp.partition):
             partition.take_state(batch)
 
     def _positions(self) -> dict[TP, int]:

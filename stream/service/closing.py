@@ -1,6 +1,8 @@
 """Step 2: the sections of documents that have closed. Long ones are worked out on threads."""
 
 import asyncio
+import contextlib
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,7 +13,11 @@ from .outbox import Outbox
 from .scoring import BRIEF_CHARACTERS, breathe
 
 THREADS = 2
-"""So that a book does not hold up the essays behind it."""
+"""For long documents. Brief ones close on the event loop, and so never wait behind a book."""
+GIVE_WAY_SECONDS = 0.05
+"""The next brief closing waits this long for step 1 to pause: division points are more urgent."""
+PATIENCE_SECONDS = 3.0
+"""One that has stood in line for this long gives way no more."""
 
 
 class Closing:
@@ -23,6 +29,7 @@ class Closing:
         false_alarm_rate: float,
         announcer: Announcer,
         outbox: Outbox,
+        idle: asyncio.Event,
         reported: Callable[[Document], None],
     ) -> None:
         self.pending: dict[Document, Signals | Exception] = {}
@@ -30,7 +37,8 @@ class Closing:
         self._announcer, self._outbox, self._reported = announcer, outbox, reported
         self._started: set[Document] = set()
         self._threads = ThreadPoolExecutor(THREADS, "closing")
-        self._free = asyncio.Semaphore(THREADS)
+        self._free, self._loop_free = asyncio.Semaphore(THREADS), asyncio.Semaphore()
+        self._idle = idle
 
     def forget(self, document: Document) -> None:
         self.pending.pop(document, None)
@@ -41,10 +49,14 @@ class Closing:
         if document not in self.pending or document in self._started:
             return
         self._started.add(document)
-        async with self._free:
+        brief = document.characters < BRIEF_CHARACTERS
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        async with self._loop_free if brief else self._free:
+            if brief:
+                await self._give_way(deadline)
             if document not in self.pending:
                 return
-            outcome = await self._find(document, self.pending[document])
+            outcome = await self._find(document, brief)
         # Clients rely on a run's division points being in Kafka before its report is.
         await self._outbox.flush()
         if document not in self.pending:
@@ -55,15 +67,20 @@ class Closing:
         self.forget(document)
         self._reported(document)
 
-    async def _find(self, document: Document, signals: Signals | Exception) -> Findings | Exception:
+    async def _give_way(self, deadline: float) -> None:
+        await breathe()
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(min(GIVE_WAY_SECONDS, deadline - time.monotonic())):
+                await self._idle.wait()
+
+    async def _find(self, document: Document, brief: bool) -> Findings | Exception:
+        signals = self.pending[document]
         if isinstance(signals, Exception):
             return signals
         text = document.read(0, document.ready)
         arguments = (text.sentences, text.kinds, signals, self._false_alarm_rate)
         try:
-            if sum(map(len, text.sentences)) < BRIEF_CHARACTERS:
-                # The loop gets a turn first, however many documents close together.
-                await breathe()
+            if brief:
                 return self._model.close(*arguments)
             loop = asyncio.get_running_loop()
             return await loop.run_in_executor(self._threads, self._model.close, *arguments)

@@ -9,12 +9,15 @@
 6. Faust lets `BROKER_URL` and other variables override the settings that it is given.
 7. When an agent raises, Faust restarts it past the record.
 8. Faust never asks aiokafka why the group refused it, and waits for ever.
+9. aiokafka fetches again the moment that it is read. Reading seldom would only make records stale,
+   so it is the requests that are spaced.
 """
 
 import asyncio
 import contextlib
 import time
 from collections.abc import Callable, Coroutine, Mapping
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import faust
@@ -31,24 +34,35 @@ Result = TypeVar("Result")
 
 POLL_MILLISECONDS = 100
 """A partition that was held back waits for the fetch in flight, so fetches are short."""
-PACE_SECONDS = 0.008
-"""The least time between fetches. Each costs as much as scoring dozens of sentences."""
+PACE_SECONDS = 0.02
+"""The least time between fetches from one broker. Each costs as much as dozens of sentences."""
 RETRY_SECONDS = 0.25
 
 
-class Batch(Message):
-    """All the records of a partition from `start` up to `end`, as one event for an agent.
+@dataclass(slots=True)
+class Batch:
+    """All the records of a partition from `start` up to `end`.
 
     An agent may be given a batch twice or not at all. It skips what is before its position and a
-    batch that starts after it, and sets `taken`.
+    batch that starts after it.
     """
 
-    __slots__ = ("end", "records", "start", "taken")
+    tp: TP
+    start: int
+    end: int
+    records: list[ConsumerRecord]
+    taken: asyncio.Event = field(default_factory=asyncio.Event)
 
-    def __init__(self, tp: TP, start: int, end: int, records: list[ConsumerRecord]) -> None:
+
+class Delivery(Message):
+    """One fetch's batches from one topic, as one event: Faust is slow to carry each."""
+
+    __slots__ = ("batches",)
+
+    def __init__(self, batches: list[Batch], generation: int) -> None:
+        tp, start = batches[0].tp, batches[0].start
         super().__init__(tp.topic, tp.partition, start, 0.0, 0, None, None, b"", None, tp=tp)
-        self.start, self.end, self.records = start, end, records
-        self.taken = asyncio.Event()
+        self.batches, self.generation_id = batches, generation
 
 
 class ConsumerThread(driver.AIOKafkaConsumerThread):
@@ -77,6 +91,21 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
             rebalance_timeout_ms=max(session, 15_000),
             request_timeout_ms=max(session, 15_000) + 10_000,
         )
+
+    async def on_start(self) -> None:
+        await super().on_start()
+        fetcher = self._ensure_consumer()._fetcher
+        send, sent_at = fetcher._proc_fetch_request, dict[int, float]()
+
+        async def paced(assignment: Any, broker: int, request: Any) -> bool:  # Correction 9.
+            try:
+                await asyncio.sleep(sent_at.get(broker, 0) + PACE_SECONDS - time.monotonic())
+            except asyncio.CancelledError:  # As in aiokafka's own, which its callers rely on.
+                return False
+            sent_at[broker] = time.monotonic()
+            return bool(await send(assignment, broker, request))
+
+        fetcher._proc_fetch_request = paced
 
     async def fetch(self, positions: Mapping[TP, int]) -> tuple[list[Batch], dict[TP, int]]:
         """Correction 1: the records at these positions, and where each partition ends."""
@@ -153,18 +182,20 @@ class Consumer(driver.Consumer):
         while not self.should_stop:
             if not self.flow_active:
                 await self.can_resume_flow.wait()
-            generation, started = self.app.consumer_generation_id, time.monotonic()
+            generation = self.app.consumer_generation_id
             batches, ends = await self._call(self._thread.fetch(self.app.positions()))
             self.app.ends.update(ends)
-            for batch in batches:
+            given = []
+            for topic in {batch.tp.topic for batch in batches}:
                 if self.flow_active and generation == self.app.consumer_generation_id:
-                    batch.generation_id = generation
-                    await self.callback(batch)
-                    # A batch that Faust drops leaves the position as it was, and is fetched again.
-                    with contextlib.suppress(TimeoutError):
-                        async with asyncio.timeout(1):
-                            await batch.taken.wait()
-            await asyncio.sleep(started + PACE_SECONDS - time.monotonic())
+                    own = [batch for batch in batches if batch.tp.topic == topic]
+                    await self.callback(Delivery(own, generation))
+                    given += own
+            # A batch that Faust drops leaves the position as it was, and is fetched again.
+            with contextlib.suppress(TimeoutError):
+                for batch in given:
+                    async with asyncio.timeout(1):
+                        await batch.taken.wait()
 
     async def commit_in(self, generation: int, offsets: Mapping[TP, int]) -> bool:
         return await self._call(self._thread.commit_in(generation, offsets))
@@ -219,8 +250,9 @@ class App(faust.App):
 
         async def agent(stream: Any) -> None:
             async for event in stream.events():
-                await take(event.message)
-                event.message.taken.set()
+                for batch in event.message.batches:
+                    await take(batch)
+                    batch.taken.set()
 
         channel = self.topic(topic, key_serializer="raw", value_serializer="raw", acks=False)
         self.agent(channel, name=name)(agent)

@@ -62,10 +62,10 @@ class Document:
         """The ledger's clock at the latest record."""
         self.timestamp = 0.0
         """The latest record's own time, or 0 after a recovery."""
+        self.characters = 0
         self._load = load
         self._hashes = array("q")
         self._waiting: dict[int, int] = {}
-        self._characters = 0
         self._extent = 0
 
     @property
@@ -90,7 +90,7 @@ class Document:
             raise RecordError("last is set, but the document goes on after this record")
         new = self._unknown(record.seq, record.sentences)
         characters = sum(len(sentence) for _, sentence in new)
-        if self._characters + characters > limits.MAX_DOCUMENT_CHARACTERS:
+        if self.characters + characters > limits.MAX_DOCUMENT_CHARACTERS:
             raise RecordError(DOCUMENT_TOO_LONG)
         if record.seq > self.ready and len(self._waiting) + len(new) > limits.MAX_WAITING_SENTENCES:
             raise RecordError(
@@ -150,7 +150,7 @@ class Document:
         hashes, waiting = self._hashes, self._waiting
         for seq, sentence in new:
             waiting[seq] = hash(sentence)
-            self._characters += len(sentence)
+            self.characters += len(sentence)
         while len(hashes) in waiting:
             hashes.append(waiting.pop(len(hashes)))
         if not waiting:

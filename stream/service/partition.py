@@ -120,8 +120,8 @@ class Partition:
             return
         if batch.end < batch.start:
             raise TextseamError(
-                f"partition {self.number} of {batch.topic} ends before offset {batch.start}, which "
-                "was read earlier: the broker has lost records, so reset the group's offsets"
+                f"partition {self.number} of {batch.tp.topic} ends before offset {batch.start}, "
+                "which was read earlier: the broker has lost records, so reset the group's offsets"
             )
         for record in batch.records:
             if not self.owned:

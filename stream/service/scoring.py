@@ -69,6 +69,8 @@ class Scoring:
         finished: Callable[[Document, Signals | Exception], None],
     ) -> None:
         self.pending: OrderedDict[Document, None] = OrderedDict()
+        self.idle = asyncio.Event()
+        """Set while there is nothing to score."""
         self.nbytes = 0
         self._model, self._budget = model, budget
         self._announcer, self._metrics, self._finished = announcer, metrics, finished
@@ -93,8 +95,10 @@ class Scoring:
         loop = asyncio.get_running_loop()
         thread = ThreadPoolExecutor(1, "scoring")
         while True:
+            self.idle.set()
             await self._work.wait()
             self._work.clear()
+            self.idle.clear()
             while self.pending:
                 await self._round(loop, thread)
 
