@@ -27,12 +27,17 @@ _LONGEST_NOTE = 4096
 class Pinned(Generic[State]):
     """Keeps an array, or a tuple of them, alive. Pin a state again when one is replaced."""
 
-    __slots__ = ("arrays", "nbytes", "note")
+    __slots__ = ("_nbytes", "arrays", "note")
 
     def __init__(self, arrays: State) -> None:
         note = np.empty(_LONGEST_NOTE, np.uint8)
         self.note = note[: _write_note(arrays, note)].tobytes()
-        self.arrays, self.nbytes = arrays, _nbytes(arrays)
+        self.arrays, self._nbytes = arrays, 0
+
+    @property
+    def nbytes(self) -> int:
+        self._nbytes = self._nbytes or _size(self.arrays)
+        return self._nbytes
 
 
 def group(states: Sequence[Pinned[State]]) -> Group[State]:
@@ -45,8 +50,8 @@ def alone(count: int) -> Firsts:
     return np.array([0, count], np.int64)
 
 
-def _nbytes(arrays: Any) -> int:
-    return sum(map(_nbytes, arrays)) if isinstance(arrays, tuple) else int(arrays.nbytes)
+def _size(arrays: Any) -> int:
+    return sum(map(_size, arrays)) if isinstance(arrays, tuple) else int(arrays.nbytes)
 
 
 def _member(_: Any, states: Any, index: Any) -> Any:

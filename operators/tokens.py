@@ -68,17 +68,20 @@ def mix(key: np.uint64) -> np.uint64:
 
 
 @inner_kernel
-def _hash(codes: Codes, start: int, end: int) -> np.uint64:
-    key = _FNV_BASIS
+def _hash(codes: Codes, start: int, end: int) -> tuple[np.uint64, np.uint64]:
+    """The keys of a token and of its stem."""
+    key = stem = _FNV_BASIS
     for i in range(start, end):
-        key = (key ^ np.uint64(codes[i] + 32 * (65 <= codes[i] <= 90))) * _FNV_PRIME
-    return mix(key)
+        code = codes[np.uint64(i)]
+        key = (key ^ np.uint64(code + 32 * ((code >= 65) & (code <= 90)))) * _FNV_PRIME
+        stem = key if i < start + STEM_LENGTH else stem
+    return mix(key), mix(stem)
 
 
 @bare_kernel
 def _hash_all(codes: Codes, bounds: Bounds, keys: Keys) -> None:
     for i in range(len(keys)):
-        keys[i] = _hash(codes, bounds[i], bounds[i + 1])
+        keys[i] = _hash(codes, bounds[i], bounds[i + 1])[0]
 
 
 @inner_kernel
@@ -109,7 +112,7 @@ def _scan(
             if first <= _SPACE:
                 continue
             if _in_word(first):
-                while at < stop and _in_word(codes[at]):
+                while at < stop and _in_word(codes[np.uint64(at)]):
                     at += 1
                 if at + 1 < stop and codes[at] == _APOSTROPHE and codes[at + 1] | 32 != ord("s"):
                     while at + 1 < stop and _in_word(codes[at + 1]):
@@ -125,9 +128,7 @@ def _scan(
                 joined = start > bounds[sentence] and _in_word(codes[start - 1])
                 if first == _APOSTROPHE and joined and at < stop and codes[at] | 32 == ord("s"):
                     at += at + 1 == stop or not _in_word(codes[at + 1])
-            keys[count] = stems[count] = _hash(codes, start, at)
-            if at - start > STEM_LENGTH:
-                stems[count] = _hash(codes, start, start + STEM_LENGTH)
+            keys[count], stems[count] = _hash(codes, start, at)
             shapes[count], starts[count], ends[count] = shape, start, at
             count += 1
     firsts[-1] = count

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...schemas.events import Kind
+from ..compiled import bare_kernel
 from .layout import Layout
 from .terms import COMMON, NAME
 
@@ -15,7 +16,6 @@ LEAST_WORDS = 200
 LEAST_COMMON_SHARE = 0.2
 """About half the words of English prose are among its 200 commonest; in Dutch, about a tenth."""
 
-_ENGLISHNESS = np.array([round(1 / LEAST_COMMON_SHARE) - 1, -1, -1, -1], np.int64)
 _has_word = re.compile(r"[^\W_]").search
 
 
@@ -30,5 +30,15 @@ def judged(sentences: Sequence[str], kinds: Sequence[Kind] | None) -> list[int]:
 
 def englishness(values: NDArray[np.float32], layout: Layout) -> NDArray[np.int64]:
     """For each sentence, a whole number. Over English prose, their sum is positive."""
-    roots = values[:, layout.sizes + COMMON : layout.sizes + NAME + 1]
-    return (roots * roots).round().astype(np.int64) @ _ENGLISHNESS
+    out = np.empty(len(values), np.int64)
+    _weigh_classes(values, layout.sizes, out)
+    return out
+
+
+@bare_kernel
+def _weigh_classes(values: NDArray[np.float32], roots: int, out: NDArray[np.int64]) -> None:
+    for row in range(len(out)):
+        balance = values[row, roots + COMMON] ** 2 / LEAST_COMMON_SHARE
+        for word_class in range(COMMON, NAME + 1):
+            balance -= values[row, roots + word_class] ** 2
+        out[row] = round(balance)

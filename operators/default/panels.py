@@ -65,11 +65,11 @@ def add_row_products(row: Matrix, weights: Panels, out: Matrix) -> None:
 @inner_kernel
 def add_products(rows: Matrix, weights: Panels, out: Matrix) -> None:
     """The same for many rows, of which four at a time share each weight that is read."""
-    rest = len(rows) - len(rows) % 4
-    for a in range(0, rest, 4):
-        four = rows[a], rows[a + 1], rows[a + 2], rows[a + 3]
-        outs = out[a], out[a + 1], out[a + 2], out[a + 3]
+    last = len(rows) - 1
+    for a in range(0, last, 4):
+        b, c, d = a + 1, min(a + 2, last), min(a + 3, last)
+        four, outs = (rows[a], rows[b], rows[c], rows[d]), (out[a], out[b], out[c], out[d])
         for p in range(len(weights)):
             _tile(four, weights, (p, p, p, p), outs)
-    for a in range(rest, len(rows)):
-        add_row_products(rows[a], weights, out[a])
+    if last % 4 == 0:
+        add_row_products(rows[last], weights, out[last])

@@ -11,21 +11,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import bare_kernel
-from ..tokens import Bounds, Tokens
-from .background import RARITY, Background
+from ..tokens import Tokens
+from .affinity import affinities
+from .background import Background
 from .chain import ENDS, INSIDE, STARTS, marginals
 from .features import FeatureOperator
 from .layout import CLOSED
-from .lift import BACKGROUND_SHARE, CLASSES, PRIOR_TOKENS
-from .meaning import Comparisons, likeness
+from .meaning import likeness
 from .network import Matrix, Network
 
 FAINTEST = 0.06
 MOST_CANDIDATES = 2000
 LONGEST_GAP = 2
 _BLOCKS, _BLOCK_SENTENCES = 128, 6
-_SMOOTHING = 400.0
 
 # Each edge is an anchor (the candidate's start, middle or end) and a shift in sentences.
 _START, _MIDDLE, _END = range(3)
@@ -106,11 +104,7 @@ def candidates(reading: Reading) -> Candidates:
     outside = np.broadcast_to(_PLAN[:, 4:, 0], (len(spans), len(_PLAN), 1))
     plan = np.concatenate([edges, outside], axis=2).reshape(-1, 5)
 
-    terms = reading.terms
-    affinities = np.zeros((len(plan), 3, CLASSES))
-    affinities[:, 2] = 1
-    _affinities(*terms, 1 - reading.inside, plan, np.zeros((len(terms.levels), 4)), affinities)
-    tokens = terms.token_bounds
+    tokens = reading.terms.token_bounds
     sizes = np.stack([stops - starts, tokens[stops] - tokens[starts], starts, count - stops], 1)
     peaks = np.array([reading.inside[a:b].max() for a, b in spans])
     chances = reading.marginals[np.minimum(spans, count - 1), [STARTS, ENDS]]
@@ -126,7 +120,7 @@ def candidates(reading: Reading) -> Candidates:
         np.tile(whole, (len(spans), 1)),
         reading.outputs[np.minimum(spans, count - 1)],
         np.array([reading.outputs[a:b].mean(0) for a, b in spans]),
-        (affinities[:, 0] + np.log(affinities[:, 2])) / (affinities[:, 1] + 5) ** 0.75,
+        affinities(reading.terms, 1 - reading.inside, plan),
         likeness(reading.meaning, plan),
         _closest_block(reading, spans),
         np.array([reading.values[a:b, CLOSED.summarised].mean(0) for a, b in spans]),
@@ -148,58 +142,3 @@ def _closest_block(reading: Reading, spans: NDArray[np.int64]) -> Matrix:
     usable = (apart & (np.maximum.reduceat(reading.inside, firsts) < 0.5))[..., None]
     cosines = cosines.reshape(len(spans), len(firsts), 2) * usable
     return np.concatenate([cosines.max(1), cosines.sum(1) / (usable.sum(1) + 0.1)], axis=1)
-
-
-@bare_kernel
-def _affinities(
-    ids: NDArray[np.uint32],
-    classes: NDArray[np.uint8],
-    bounds: Bounds,
-    token_bounds: Bounds,
-    levels: NDArray[np.uint8],
-    own: NDArray[np.float64],
-    plan: Comparisons,
-    counts: NDArray[np.float64],
-    out: NDArray[np.float64],
-) -> None:
-    """Lift and cohesion as in `lift`, for whole stretches, with suspect sentences discounted.
-
-    For each comparison and class, `out` has the sum over the first stretch's distinct terms, their
-    number, and the product of the factors whose logarithm is not yet in the sum. `counts` has each
-    term's weight in the document and in both stretches, its sentences in the second stretch, and
-    whether the first has yet to count it.
-    """
-    total = PRIOR_TOKENS
-    for sentence in range(len(own)):
-        total += own[sentence] * (token_bounds[sentence + 1] - token_bounds[sentence])
-        for at in range(bounds[sentence], bounds[sentence + 1]):
-            counts[ids[at], 0] += own[sentence]
-    for k in range(len(plan)):
-        a, b, c, d = plan[k, 0], plan[k, 1], plan[k, 2], plan[k, 3]
-        rest, second = total, token_bounds[d] - token_bounds[c]
-        for sentence in range(min(a, c), max(b, d)):
-            in_first, in_second = a <= sentence < b, c <= sentence < d
-            if in_first or in_second:
-                rest -= own[sentence] * (token_bounds[sentence + 1] - token_bounds[sentence])
-                for at in range(bounds[sentence], bounds[sentence + 1]):
-                    counts[ids[at], 1] += own[sentence]
-                    counts[ids[at], 2] += in_second
-                    counts[ids[at], 3] += in_first
-        for sentence in range(min(a, c), max(b, d)):
-            if a <= sentence < b or c <= sentence < d:
-                for at in range(bounds[sentence], bounds[sentence + 1]):
-                    term = ids[at]
-                    if counts[term, 3] > 0:
-                        rarity, beyond = RARITY[levels[term]], counts[term, 0] - counts[term, 1]
-                        ratio = (max(beyond, 0.0) * rarity + PRIOR_TOKENS) / rest
-                        far = BACKGROUND_SHARE + (1 - BACKGROUND_SHARE) * ratio
-                        near = (counts[term, 2] * rarity / ratio + _SMOOTHING) / (
-                            second + _SMOOTHING
-                        )
-                        term_class = classes[at]
-                        out[k, 2, term_class] *= far if plan[k, 4] else near
-                        out[k, 1, term_class] += 1
-                        if not 1e-200 < out[k, 2, term_class] < 1e200:
-                            out[k, 0, term_class] += math.log(out[k, 2, term_class])
-                            out[k, 2, term_class] = 1.0
-                    counts[term, 1] = counts[term, 2] = counts[term, 3] = 0.0

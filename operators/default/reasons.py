@@ -55,7 +55,8 @@ class Explainer:
         )
         weights = (counts * self._surprise[ids])[only_here]
         own = ids[only_here][np.argsort(-weights, kind="stable")]
-        absent = self._habits[~np.isin(self._habits, ids)]
+        nearest = ids[ids.searchsorted(self._habits).clip(max=len(ids) - 1)]
+        absent = self._habits[nearest != self._habits]
         expected = self._totals[absent] * (end - start) / max(len(self._ids) - end + start, 1)
         shifts = zip(_SIGNALS, self._signals[first:stop].mean(0).tolist(), strict=True)
         moved = sorted(shifts, key=lambda pair: -abs(pair[1]))[:MOST_SIGNALS]

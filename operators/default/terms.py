@@ -28,6 +28,8 @@ CLASS_NAMES = (
 MARK, COMMON, EVERYDAY, RARE, NAME, STEM, COMMON_PAIR, PAIR, TRIPLE = range(len(CLASS_NAMES))
 
 _LEAST_SENTENCES, _LEAST_TOKENS, _TOKENS_AHEAD = 48, 1200, 20_000
+_TERMS_A_TOKEN, _NEW_A_TOKEN, _SPARE = 2.35, 1.45, 200
+"""What an essay mostly stays under, triples aside."""
 _STEM_SALT, _EDGE = np.uint64(0x5851F42D4C957F2D), np.uint64(0x14057B7EF767814F)
 
 
@@ -108,9 +110,9 @@ class TermIndex:
         """Make sure of room for the next sentence, and guess at what the others will need."""
         (ids, classes, bounds, token_bounds, levels), slots, keys, latest, tally = self.state.arrays
         done, known = tally.tolist()
-        all_tokens, parts = max(all_tokens, _LEAST_TOKENS), 3 + self._triples
-        occurrences = int(bounds[done]) + 4 * next_tokens + all_tokens * (2 * parts - 1) // 2
-        distinct = known + 4 * next_tokens + min(all_tokens, _TOKENS_AHEAD) * (parts - 2)
+        tokens, spare = max(all_tokens, _LEAST_TOKENS), 4 * next_tokens + _SPARE
+        occurrences = int(bounds[done] + tokens * (_TERMS_A_TOKEN + self._triples)) + spare
+        distinct = int(known + min(tokens, _TOKENS_AHEAD) * (_NEW_A_TOKEN + self._triples)) + spare
         keys, rows = with_room(keys, distinct), done + max(sentences, _LEAST_SENTENCES) + 1
         if 2 * len(keys) > len(slots):
             slots = slot_table(keys[:known], 2 * len(keys))
