@@ -10,6 +10,8 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -17,9 +19,23 @@ wide = cast(Callable[[Any], int], np.int64)
 """Widens an integer: Numba compiles a kernel anew for each constant or narrow type it is given."""
 
 
-def _compile(function: Function, **options: Any) -> Function:
+class _Cache(FunctionCache):
+    """Numba's own first loads all that it needs to compile, which is a third of a short run."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        target_context.refresh = lambda: rtsys.initialize(target_context)
+        try:
+            return super().load_overload(sig, target_context)
+        finally:
+            del target_context.refresh
+
+
+def _compile(function: Function, cache: bool = False, **options: Any) -> Function:
     common: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(**common, **options)(function))
+    compiled: Any = numba.njit(**common, **options)(function)
+    if cache:
+        compiled._cache = _Cache(function)
+    return cast(Function, compiled)
 
 
 def kernel(function: Function) -> Function:

@@ -12,6 +12,6 @@ def with_room(array: NDArray[Item], rows: int) -> NDArray[Item]:
     """The array itself if it has that many rows, or else a copy that has more, padded with 0."""
     if rows <= len(array):
         return array
-    grown = np.zeros((max(rows, len(array) * 3 // 2), *array.shape[1:]), array.dtype)
+    grown = np.zeros((max(rows, len(array) * 4 // 3), *array.shape[1:]), array.dtype)
     grown[: len(array)] = array
     return grown

@@ -16,8 +16,8 @@ from .network import Network
 from .picker import Guesses, PointPicker, PointScale
 from .reader import Reader
 
-REPAIRED = len(SIGNAL_NAMES)
-"""The signal after those of the HTM: 1 where repair changed the sentence."""
+JUDGED, REPAIRED, SIGNAL_COUNT = range(len(SIGNAL_NAMES), len(SIGNAL_NAMES) + 3)
+"""After the HTM's signals, whether a sentence was judged and whether repair changed it."""
 
 _BATCH = 512
 
@@ -69,8 +69,8 @@ class LiveDivisions:
         guesses = Guesses(lengths, kept, odds, englishness(rows.values, OPEN))
         points = PointPicker.feed_each([o._picker for o in operators], guesses, sent)
 
-        signals = np.zeros((len(sentences), REPAIRED + 1), np.float32)
-        signals[kept, :REPAIRED] = measured
+        signals = np.zeros((len(sentences), SIGNAL_COUNT), np.float32)
+        signals[kept, :JUDGED], signals[kept, JUDGED] = measured, 1
         for row in repaired:
             signals[indexes[row], REPAIRED] = 1
         spans = zip(points, pairwise(edges), strict=True)

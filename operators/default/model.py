@@ -18,8 +18,8 @@ from ..signals import SIGNAL_NAMES
 from ..tokens import PUNCTUATION, Tokens
 from .background import Background
 from .calibration import Calibration, sigmoid
-from .division import REPAIRED, LiveDivisions
-from .judged import LEAST_WORDS, englishness, judged
+from .division import JUDGED, REPAIRED, SIGNAL_COUNT, LiveDivisions
+from .judged import LEAST_WORDS, englishness
 from .layout import CLOSED
 from .network import Network
 from .passages import Reading, candidates
@@ -45,7 +45,7 @@ def word_count(tokens: Tokens) -> int:
 class DefaultModel:
     """Finds text that was pasted in. It mostly misses another writer who continues the text."""
 
-    signal_count = REPAIRED + 1
+    signal_count = SIGNAL_COUNT
 
     def __init__(self, folder: Path) -> None:
         manifest = read_manifest(folder)
@@ -74,12 +74,12 @@ class DefaultModel:
         signals: Signals,
         false_alarm_rate: float,
     ) -> Findings:
-        kept = judged(sentences, kinds)
+        kept = np.flatnonzero(signals[:, JUDGED])
         dictionary = self._dictionary if signals[:, REPAIRED].any() else None
-        tokens = Normaliser(dictionary).feed([sentences[i] for i in kept])
+        tokens = Normaliser(dictionary).feed([sentences[i] for i in kept.tolist()])
         if len(tokens.codes) < _LEAST_FOR_LANGUAGE:
             return Findings("too_short", [])
-        reading = Reading(self._background, self._closing, tokens, signals[kept, :REPAIRED])
+        reading = Reading(self._background, self._closing, tokens, signals[kept, :JUDGED])
         if englishness(reading.values, CLOSED).sum() <= 0:
             return Findings("unsupported_language", [])
         if (words := word_count(tokens)) < LEAST_WORDS:
@@ -97,7 +97,7 @@ class DefaultModel:
             explainer = Explainer(reading, tokens)
             offsets = [0, *accumulate(map(len, sentences))]
             for (first, stop), score in zip(found.spans[chosen], scores[chosen], strict=True):
-                start_seq, end_seq = kept[first], kept[stop - 1] + 1
+                start_seq, end_seq = int(kept[first]), int(kept[stop - 1]) + 1
                 sections.append(
                     Section(
                         start=offsets[start_seq],

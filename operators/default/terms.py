@@ -114,8 +114,8 @@ class TermIndex:
         occurrences = int(bounds[done] + tokens * (_TERMS_A_TOKEN + self._triples)) + spare
         distinct = int(known + min(tokens, _TOKENS_AHEAD) * (_NEW_A_TOKEN + self._triples)) + spare
         keys, rows = with_room(keys, distinct), done + max(sentences, _LEAST_SENTENCES) + 1
-        if 2 * len(keys) > len(slots):
-            slots = slot_table(keys[:known], 2 * len(keys))
+        if 3 * len(keys) > 2 * len(slots):
+            slots = slot_table(keys[:known], 3 * len(keys) // 2)
         self.terms = Terms(
             with_room(ids, occurrences),
             with_room(classes, occurrences),

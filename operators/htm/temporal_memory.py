@@ -108,7 +108,7 @@ class TemporalMemory:
             if done < 0:
                 raise ValueError(f"columns must be below {settings.columns}")
             memory, full = memories[at], states[at].arrays
-            more = max(len(full.segments) // 4, _FIRST_CAPACITY) + width
+            more = max(len(full.segments) // 8, _FIRST_CAPACITY // 2) + width
             states[at] = memory._memory = memory._grown(full, len(full.segments) + more)
 
     def reset(self) -> None:

@@ -1,16 +1,17 @@
-"""Step 2: the sections of documents that have closed. Long ones are worked out on threads."""
+"""Step 2: the sections of documents that have closed. Long ones are worked out in spare time."""
 
 import asyncio
 import contextlib
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from ...operators.model import Findings, Model, Signals
 from .announcer import Announcer
 from .document import Document
 from .outbox import Outbox
 from .scoring import BRIEF_CHARACTERS, breathe
+from .spare_time import SpareTime
 
 THREADS = 2
 """For long documents. Brief ones close on the event loop, and so never wait behind a book."""
@@ -36,7 +37,7 @@ class Closing:
         self._model, self._false_alarm_rate = model, false_alarm_rate
         self._announcer, self._outbox, self._reported = announcer, outbox, reported
         self._started: set[Document] = set()
-        self._threads = ThreadPoolExecutor(THREADS, "closing")
+        self._threads = SpareTime(THREADS)
         self._free, self._loop_free = asyncio.Semaphore(THREADS), asyncio.Semaphore()
         self._idle = idle
 
@@ -78,12 +79,10 @@ class Closing:
         if isinstance(signals, Exception):
             return signals
         text = document.read(0, document.ready)
-        arguments = (text.sentences, text.kinds, signals, self._false_alarm_rate)
+        rate = self._false_alarm_rate
+        find = partial(self._model.close, text.sentences, text.kinds, signals, rate)
         try:
-            if brief:
-                return self._model.close(*arguments)
-            loop = asyncio.get_running_loop()
-            return await loop.run_in_executor(self._threads, self._model.close, *arguments)
+            return find() if brief else await self._threads.run(find)
         except MemoryError:
             raise
         except Exception as error:

@@ -29,7 +29,7 @@ from .store import Store
 log = logging.getLogger(__name__)
 
 EXIT_SECONDS = 9
-SWITCH_SECONDS = 0.0005
+SWITCH_SECONDS = 0.0001
 """How long a thread may keep the GIL from the others. Python's 5 ms would add up to latency."""
 
 

@@ -25,6 +25,7 @@ from .row import Row
 PREFIX = "speed"
 INTERLEAVED = 200
 OPEN_ESSAYS = 2_000
+LATENCY_RUNS = 3
 
 
 def measure(corpora: Path) -> Iterator[Row]:
@@ -33,7 +34,7 @@ def measure(corpora: Path) -> Iterator[Row]:
         return
     essays = list(read_documents(sorted((corpora / "essays-dev").rglob("*.txt"))[-400:]))
     paths = sorted((corpora / "pan-pc-11-dev").rglob("*.txt"), key=lambda p: p.stat().st_size)
-    *books, longest = read_documents([*paths[-60:-50], paths[-1]])
+    books, longest = list(read_documents(paths[-60:-50])), list(read_documents(paths[-4:]))
     model = load_model("default")
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -57,10 +58,15 @@ def measure(corpora: Path) -> Iterator[Row]:
         yield Row(path, unit, ours, "a Faust agent that only forwards", peer, "0.25×")
 
         settling = settling_records(model, essays)
-        for name, book in (("", None), (", while a book closes", longest)):
-            delays = latencies(worker, client, essays, settling, top_load / 2, book)
+        for name, closing in (("", []), (", while a book closes", longest)):
+            delays = []
+            for run in range(LATENCY_RUNS):
+                load = essays, f"{len(closing)}-{run}", top_load / 2
+                delays += latencies(worker, client, *load, settling, closing)
             path = f"Record to division point at {top_load / 2:,.0f} records a second{name}"
-            yield Row(path, "ms, 99th percentile", np.percentile(delays, 99) * 1000, target="100")
+            median, tail = np.percentile(delays, [50, 99]) * 1000
+            yield Row(path, f"ms, median of {len(delays):,}", median)
+            yield Row(path, "ms, 99th percentile", tail, target="100")
 
         memory = open_essays(worker, client, essays) / 1e6
         yield Row("Worker with 2,000 open essays", "MB resident", memory, target="2,500")
@@ -144,19 +150,19 @@ def settling_records(model, essays):
     return settling
 
 
-def latencies(worker, client, essays, settling, rate, book):
+def latencies(worker, client, essays, run, rate, settling, books):
     """Seconds from sending a record to receiving its division point, as a client sees them.
 
-    With a book, which is scored beforehand, they are those of the records sent while it closes.
+    With books, which are scored beforehand, they are those of the records sent while one closes.
     """
-    run = "book" if book else "plain"
     batch = records(essays, run, 1)
-    wanted = len(client.reports) + len(essays) + bool(book)
-    if book:
-        through(worker, client, records([book], run, 64, last=False))
-        wait_until(lambda: not worker.metric("textseam_backlog_sentences"), "the book")
+    wanted = len(client.reports) + len(essays) + len(books)
+    for doc_id, _, value, _ in records(books, run, 64, last=False):
+        client.send(doc_id, value)
+    client.wait_for_commit()
+    wait_until(lambda: not worker.metric("textseam_backlog_sentences"), "the books")
+    waiting, asked, closings = list(books), {}, [] if books else [(0, float("inf"))]
     sent, delays, count = {}, [], 0
-    opening, closing = (None, None) if book else (0, float("inf"))
     started = time.monotonic()
     while len(client.reports) < wanted:
         assert worker.running, worker.log
@@ -166,15 +172,16 @@ def latencies(worker, client, essays, settling, rate, book):
             client.send(doc_id, value)
             sent[doc_id, seq] = now
         count = due
-        if opening is None and count > len(batch) // 4:
+        if waiting and count / len(batch) > 1 - len(waiting) / (len(books) + 1):
+            book = waiting.pop()
             client.send(book.doc_id, seq=len(book.sentences), sentences=[], last=True, run=run)
-            opening = now
+            asked[book.doc_id] = now
         for event in client.poll(0.002):
-            if book and event["doc_id"] == book.doc_id:
-                closing = time.monotonic() if event["type"] == "report" else closing
+            if event["type"] == "report" and event["doc_id"] in asked:
+                closings.append((asked[event["doc_id"]], time.monotonic()))
             elif (seq := settling.get((event["doc_id"], event.get("seq")))) is not None:
                 delays.append((sent[event["doc_id"], seq], time.monotonic()))
-    return [end - start for start, end in delays if opening <= start <= closing]
+    return [end - start for start, end in delays if any(a <= start <= b for a, b in closings)]
 
 
 def open_essays(worker, client, essays):
