@@ -34,7 +34,7 @@ Result = TypeVar("Result")
 
 POLL_MILLISECONDS = 100
 """A partition that was held back waits for the fetch in flight, so fetches are short."""
-PACE_SECONDS = 0.02
+PACE_SECONDS = 0.018
 """The least time between fetches from one broker. Each costs as much as dozens of sentences."""
 RETRY_SECONDS = 0.25
 

@@ -29,6 +29,8 @@ from .store import Store
 log = logging.getLogger(__name__)
 
 EXIT_SECONDS = 9
+COLLECT_OBJECTS = 10_000
+"""At Python's own threshold every fetch starts a collection, and a full one takes 10 ms."""
 SWITCH_SECONDS = 0.0001
 """How long a thread may keep the GIL from the others. Python's 5 ms would add up to latency."""
 
@@ -43,6 +45,7 @@ async def serve(connection: Connection, settings: Settings) -> NoReturn:
     log.info("starting", extra={"fields": {"model": model.name, "http": address}})
     await asyncio.to_thread(_warm_up, model, settings.false_alarm_rate)
     gc.freeze()
+    gc.set_threshold(COLLECT_OBJECTS)
     sys.setswitchinterval(SWITCH_SECONDS)
 
     stopping = asyncio.Event()
