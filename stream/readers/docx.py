@@ -88,9 +88,9 @@ def _elements(archive: zipfile.ZipFile, part: str, name: str) -> Iterator[Any]:
             element.clear()
 
 
-def _attributes(element: Any, path: str = ".") -> dict[str, str] | None:
+def _attributes(element: Any, path: str = "") -> dict[str, str] | None:
     """By local name, since strict and transitional DOCX use different namespaces."""
-    found = None if element is None else element.find(path)
+    found = element.find(path) if element is not None and path else element
     return None if found is None else {k.rpartition("}")[2]: v for k, v in found.items()}
 
 
@@ -101,6 +101,9 @@ def _value(element: Any, path: str) -> str:
 def _styles(elements: Iterator[Any]) -> dict[str, _Format]:
     formats: dict[str, _Format] = {}
     for style in elements:
+        attributes = _attributes(style) or {}
+        if attributes.get("type", "paragraph") != "paragraph":
+            continue
         name = _value(style, "{*}name").lower()
         inherited = formats.get(_value(style, "{*}basedOn"), _Format())
         own = _with_properties(inherited, style.find("{*}pPr"))
@@ -109,7 +112,7 @@ def _styles(elements: Iterator[Any]) -> dict[str, _Format]:
         elif _FURNITURE_STYLE.search(name):
             own = replace(own, kind="other")
         own = replace(own, listed=own.listed or "list" in name or "indent" in name)
-        formats[(_attributes(style) or {}).get("styleId", name)] = own
+        formats[attributes.get("styleId", name)] = own
     return formats
 
 

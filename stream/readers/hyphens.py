@@ -9,6 +9,7 @@ from ...operators.folding import fold
 # Among rarer words, almost any syllable is a name or an abbreviation.
 _COMMON_WORDS = 25_000
 _WORD = re.compile(r"[a-z]+(?:-[a-z]+)*")
+_DASHES = ("\u00ad", "-", "‐", "–", "—")
 _BROKEN = re.compile(r"[^\W\d_][-‐]$")
 
 
@@ -20,6 +21,8 @@ class LineJoiner:
 
     def lead_into(self, line: str, following: str) -> str:
         """`line` as it reads when `following` comes straight after it."""
+        if not line.endswith(_DASHES):
+            return line + " "
         if line.endswith("\u00ad"):
             return line[:-1]
         if _BROKEN.search(line[-2:]):

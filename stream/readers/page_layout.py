@@ -19,7 +19,7 @@ SIZE_CHANGE = 1.12
 SPACING_CHANGE = 1.2
 HEADING_WORDS = 25
 
-_ENDED = re.compile(r"(?<!\b[A-Z])(?<!\b[MD]r)(?<!\bMrs)[.!?…:][\"'”’)\]]*$")
+_ENDED = re.compile(r"[.!?…:](?<!\b[A-Z].)(?<!\b[MD]r.)(?<!\bMrs.)[\"'”’)\]]*$")
 _PAGE_NUMBER = re.compile(r"\W*(?:(?i:page|p\.) ?)?(?:\d{1,4}|[ivxl]{1,6})(?: ?(?:of|/) ?\d+)?\W*")
 _NUMBERED_HEAD = re.compile(r"\d{1,4}(?: \S+){1,8}(?<![.!?])|(?:\S+ ){1,8}\d{1,4}")
 _NOTE_START = re.compile(r"\d{1,3}(?!\d)|[*†‡¹²³⁴⁵⁶⁷⁸⁹]")
@@ -135,7 +135,9 @@ def _is_break(lines: list[Line], start: int, at: int, leading: float) -> bool:
     drop = _drop(before, after)
     spaced = drop > SPACING_CHANGE * leading
     resized = max(before.size, after.size) > SIZE_CHANGE * min(before.size, after.size)
-    next_word = (after.right - after.left) * (len(after.text.split()[0]) + 1) / len(after.text)
+    next_word = (
+        (after.right - after.left) * (len(after.text.split(None, 1)[0]) + 1) / len(after.text)
+    )
     spare = before.room - next_word
     if after.text[0] in _BULLETS:
         return True
@@ -155,8 +157,8 @@ def _is_break(lines: list[Line], start: int, at: int, leading: float) -> bool:
 
 def _kind(lines: list[Line], size: float) -> Kind:
     first = lines[0]
-    words = sum(len(line.text.split()) for line in lines)
-    if first.size > SIZE_CHANGE * size and words <= HEADING_WORDS:
+    words = (len(line.text.split()) for line in lines)
+    if first.size > SIZE_CHANGE * size and sum(words) <= HEADING_WORDS:
         return "other"
     # Indented lines that each end a sentence are short paragraphs, such as dialogue.
     if all(_ENDED.search(line.text) for line in lines[:-1]) or _ITEM_START.match(first.text):

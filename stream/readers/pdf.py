@@ -18,9 +18,7 @@ MAX_PAGES = 20_000
 
 # PDFium joins a line that ends in a hyphen to the next, and puts U+0002 for the hyphen.
 _LINE = re.compile(r"[^\s\x02](?:[^\r\n\x02]*[^\s\x02])?(?:[ ]?\x02)?")
-_RAISED_NOTE_MARK = re.compile(
-    r"(?<=[a-z][.,;!?”’\")])\d{1,3}(?= |$)|(?<=[.,!?][”’\"])\d{1,3}(?= |$)"
-)
+_RAISED_NOTE_MARK = re.compile(r"\d(?:(?<=[a-z][.,;!?”’\")]\d)|(?<=[.,!?][”’\"]\d))\d{0,2}(?= |$)")
 
 
 def extract(data: bytes) -> Extract:
@@ -65,10 +63,7 @@ def _lines(text_page: Any, number: int) -> list[Line]:
             match[0],
         )
         words = words.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        # Three letters stand for the line, so that a raised mark or a large initial does not.
-        probes = (start, (start + end - 1) // 2, max(start, end - 5))
-        letters = (at if text[at] != " " else at - 1 for at in probes)
-        size, typical = sorted((_size(handle, at), at) for at in letters)[1]
+        size, typical = _typical_letter(handle, text, start, end)
         line = Line(
             text=words.replace("\x02", "-"),
             page=number,
@@ -82,6 +77,17 @@ def _lines(text_page: Any, number: int) -> list[Line]:
             line = _joined(lines.pop(), line)
         lines.append(line)
     return lines
+
+
+def _typical_letter(handle: Any, text: str, start: int, end: int) -> tuple[float, int]:
+    """The size and index of the median of three, which no raised mark or large initial sways."""
+    sizes = []
+    for at in (start, (start + end - 1) // 2, max(start, end - 5)):
+        at -= text[at] == " "
+        sizes.append((_size(handle, at), at))
+        if len(sizes) == 2 and sizes[0][0] == sizes[1][0]:
+            break
+    return sorted(sizes)[1]
 
 
 def _continues(before: Line, after: Line) -> bool:
