@@ -11,7 +11,7 @@ import numba
 import numpy as np
 from numba.core import event
 from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -25,7 +25,7 @@ class _Cache(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         target_context.refresh = lambda: rtsys.initialize(target_context)
         try:
-            return super().load_overload(sig, target_context)
+            return FunctionCache.load_overload(self, sig, target_context)
         finally:
             del target_context.refresh
 
@@ -34,7 +34,7 @@ def _compile(function: Function, cache: bool = False, **options: Any) -> Functio
     common: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     compiled: Any = numba.njit(**common, **options)(function)
     if cache:
-        compiled._cache = _Cache(function)
+        compiled._cache = _Cache(function)  # type: ignore[no-untyped-call]
     return cast(Function, compiled)
 
 

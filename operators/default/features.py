@@ -27,7 +27,7 @@ class Features(NamedTuple):
 
 
 class _State(NamedTuple):
-    index: Index
+    indexed: Index
     echoes: Echoes
     meaning: Sums
     totals: NDArray[np.float64]
@@ -84,7 +84,7 @@ class FeatureOperator:
 
     def _with_room(self) -> Pinned[_State]:
         index = self.index.state.arrays
-        if index is not self._state.arrays.index:
+        if index is not self._state.arrays.indexed:
             _, echoes, meaning, totals = self._state.arrays
             echoes = with_room(echoes, len(index.keys))
             meaning = with_room(meaning, len(index.terms.bounds))

@@ -38,8 +38,8 @@ class Network:
             self._layers = []
             for i, kind in enumerate(arrays["kinds"].tolist()):
                 weights, bias, recurrent = (arrays[f"{part}{i}"] for part in Layer._fields[1:])
-                backward = np.hstack(recurrent).T if kind >= LSTM else weights[:0]
-                layer = Layer(kind, to_panels(weights), padded(bias), to_panels(backward))
+                loops = np.hstack(recurrent).T if kind >= LSTM else weights[:0]
+                layer = Layer(kind, to_panels(weights), padded(bias), to_panels(loops))
                 self._layers.append(layer)
                 self._outputs = len(bias)
 

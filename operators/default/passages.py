@@ -18,7 +18,8 @@ from .chain import ENDS, INSIDE, STARTS, marginals
 from .features import FeatureOperator
 from .layout import CLOSED
 from .meaning import likeness
-from .network import Matrix, Network
+from .network import Network
+from .panels import Matrix
 
 FAINTEST = 0.06
 MOST_CANDIDATES = 2000

@@ -57,7 +57,7 @@ class PointPicker:
     """
 
     def __init__(self, scale: PointScale, threshold: float = THRESHOLD) -> None:
-        self._rule = *map(float, scale), math.log(threshold / (1 - threshold))
+        self._rule = np.array([*scale, math.log(threshold / (1 - threshold))])
         self._state = Pinned(np.zeros(1, _STATE))
 
     def feed(self, guesses: Guesses) -> list[Point]:
@@ -75,7 +75,7 @@ class PointPicker:
         """`feed`, for several documents with one scale and threshold."""
         states = group([picker._state for picker in pickers])
         found = np.empty((len(guesses.lengths), 4))
-        count = _pick(states, firsts, *guesses, *pickers[0]._rule, found)
+        count = _pick(states, firsts, *guesses, pickers[0]._rule, found)
         points: list[list[Point]] = [[] for _ in pickers]
         for document, seq, offset, score in found[:count].tolist():
             points[int(document)].append(Point(int(seq), int(offset), round(score, 3)))
@@ -90,12 +90,10 @@ def _pick(
     judged: NDArray[np.int64],
     all_odds: Matrix,
     englishness: NDArray[np.int64],
-    slope: float,
-    by_position: float,
-    intercept: float,
-    least: float,
+    rule: NDArray[np.float64],
     found: NDArray[np.float64],
 ) -> int:
+    slope, by_position, intercept, least = rule[0], rule[1], rule[2], rule[3]
     row = count = 0
     for document in range(len(firsts) - 1):
         s = member(states, document)[0]

@@ -98,5 +98,5 @@ def measure(corpora: Path) -> Iterator[Row]:
         for name, texts in samples.items():
             yield from _readers(name, texts, scratch)
             yield from _report(name, texts, scratch)
-    yield from _jobs("essays", essays * 2)
-    yield from _jobs("books", books[:120])
+    yield from _jobs("essays", essays)
+    yield from _jobs("books", books)

@@ -16,6 +16,7 @@ from textseam.operators.htm.engine import BUILT_IN, HTM_CORE, load_engine
 from textseam.operators.model import load_model
 from textseam.operators.model_folder import SHIPPED
 from textseam.operators.normaliser import Normaliser
+from textseam.operators.pairs.corruption import damage
 from textseam.operators.paper import settings
 from textseam.operators.paper.folding_features import Folder
 from textseam.operators.paper.model import PaperModel
@@ -26,8 +27,9 @@ from textseam.operators.sentences import split_sentences
 from textseam.stream import pan
 from textseam.stream.readers import split_text
 from textseam.stream.runner import Run
+from textseam.stream.samples import ESSAY
 
-ESSAYS, BOOKS, BOOK_CHARACTERS = 20, 2, 200_000
+ESSAYS, BOOKS, BOOK_CHARACTERS = 60, 3, 200_000
 
 
 class Heap(ctypes.Structure):
@@ -64,14 +66,15 @@ def learn(make_memory, shape, inputs, to_columns):
 
 
 def detect(model, texts):
-    """CPU seconds from text to report."""
+    """CPU seconds from text to report, once the kernels have been loaded."""
 
     def report(text):
         run = Run(model, "document", "1")
         run.feed(*split_text(text))
         run.close()
 
-    report(texts[0][:10_000])
+    for text in (ESSAY.read_text("utf-8"), damage(texts[0][:10_000], "BDI", 3, 0.3, 0).text):
+        report(text)
     start = time.process_time()
     for text in texts:
         report(text)
