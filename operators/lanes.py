@@ -22,7 +22,7 @@ Lanes = Any
 class _Lanes(types.Type):
     def __init__(self, dtype: Any, count: int) -> None:
         self.dtype, self.count = dtype, count
-        types.Type.__init__(self, f"{count} lanes of {dtype}")
+        super().__init__(f"{count} lanes of {dtype}")  # type: ignore[no-untyped-call]
 
 
 class _Model(models.PrimitiveModel):
