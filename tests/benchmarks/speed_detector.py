@@ -44,10 +44,12 @@ def measure(corpora):
 
     model, sizes = load_model(), []
     for document in read_corpus(corpora / "essays-dev"):
-        operator = model.open()
-        for sentence in split_text(document.text)[0]:
-            operator.feed([sentence])
-        sizes.append(operator.nbytes / 1e3)
+        sentences = split_text(document.text)[0]
+        for size in (1, 64, len(sentences)):
+            operator = model.open()
+            for at in range(0, len(sentences), size):
+                operator.feed(sentences[at : at + size])
+            sizes.append(operator.nbytes / 1e3)
     yield Row("An open essay, mean", "kB", sum(sizes) / len(sizes))
     yield Row("An open essay, largest", "kB", max(sizes), target="1,000 kB")
 

@@ -55,8 +55,10 @@ def _start_up(text, scratch):
     yield Row("`textseam --help`", "s", _command_seconds("--help", repeats=5), target="0.3 s")
 
 
-def _jobs(name, paths):
-    one, two = (_command_seconds("detect", *paths, "--json", "--jobs", n) for n in "12")
+def _jobs(name, paths, repeats):
+    """The two take turns, so that a busy spell on the machine slows both."""
+    runs = [_command_seconds("detect", *paths, "--json", "--jobs", n) for n in "12" * repeats]
+    one, two = median(runs[::2]), median(runs[1::2])
     count = len(paths)
     yield Row(
         f"`detect --jobs 2`, {name}", "documents/s", count / two, "--jobs 1", count / one, "1.7×"
@@ -98,5 +100,5 @@ def measure(corpora: Path) -> Iterator[Row]:
         for name, texts in samples.items():
             yield from _readers(name, texts, scratch)
             yield from _report(name, texts, scratch)
-    yield from _jobs("essays", essays)
-    yield from _jobs("books", books)
+    yield from _jobs("essays", essays, repeats=5)
+    yield from _jobs("books", books, repeats=1)
