@@ -35,6 +35,8 @@ class Step(NamedTuple):
 
     points: list[Point]
     signals: Signals
+    lull: int = 0
+    """This many more sentences are unlikely to settle a point. It is a hint, for scheduling."""
 
 
 @dataclass(frozen=True)

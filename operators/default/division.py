@@ -44,7 +44,7 @@ class LiveDivisions:
         parts = (slice(at, at + _BATCH) for at in range(0, len(sentences), _BATCH))
         steps = [self.feed(sentences[part], kinds[part] if kinds else None) for part in parts]
         points = [point for step in steps for point in step.points]
-        return Step(points, np.concatenate([step.signals for step in steps]))
+        return Step(points, np.concatenate([step.signals for step in steps]), steps[-1].lull)
 
     def finish(self) -> list[Point]:
         return self._picker.finish()
@@ -67,11 +67,11 @@ class LiveDivisions:
         odds = operators[0]._network.run_each([o._state for o in operators], *rows, firsts)
         lengths = np.fromiter(map(len, sentences), np.int64, len(sentences))
         guesses = Guesses(lengths, kept, odds, englishness(rows.values, OPEN))
-        points = PointPicker.feed_each([o._picker for o in operators], guesses, sent)
+        points, lulls = PointPicker.feed_each([o._picker for o in operators], guesses, sent)
 
         signals = np.zeros((len(sentences), SIGNAL_COUNT), np.float32)
         signals[kept, :JUDGED], signals[kept, JUDGED] = measured, 1
         for row in repaired:
             signals[indexes[row], REPAIRED] = 1
-        spans = zip(points, pairwise(edges), strict=True)
-        return [Step(found, signals[first:stop]) for found, (first, stop) in spans]
+        own = [signals[first:stop] for first, stop in pairwise(edges)]
+        return list(map(Step, points, own, lulls))

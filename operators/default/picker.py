@@ -7,13 +7,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import bare_kernel
+from ..compiled import bare_kernel, inner_kernel
 from ..model import MAX_DELAY, Point
 from ..pinned import Firsts, Group, Pinned, alone, group, member
 from .panels import Matrix
 
 THRESHOLD = 0.4
 """F1 is highest when points are named from about half the F1 that is reached."""
+
+LONGEST_LULL = 3
+_HINT_MARGIN = 3.5
+"""A sentence whose log odds are this far short, two sentences on, very seldom becomes a point."""
 
 _WAITING = MAX_DELAY + 1
 _COUNTERS = "sent offset english seen settled barred"
@@ -62,7 +66,7 @@ class PointPicker:
 
     def feed(self, guesses: Guesses) -> list[Point]:
         """The points that the next sentences settle."""
-        return self.feed_each([self], guesses, alone(len(guesses.lengths)))[0]
+        return self.feed_each([self], guesses, alone(len(guesses.lengths)))[0][0]
 
     def finish(self) -> list[Point]:
         """Those among the last sentences, once no more will come."""
@@ -71,15 +75,23 @@ class PointPicker:
     @staticmethod
     def feed_each(
         pickers: "Sequence[PointPicker]", guesses: Guesses, firsts: Firsts
-    ) -> list[list[Point]]:
-        """`feed`, for several documents with one scale and threshold."""
+    ) -> tuple[list[list[Point]], list[int]]:
+        """`feed`, for several documents with one scale and threshold, and each one's lull."""
         states = group([picker._state for picker in pickers])
-        found = np.empty((len(guesses.lengths), 4))
-        count = _pick(states, firsts, *guesses, pickers[0]._rule, found)
+        found, lulls = np.empty((len(guesses.lengths), 4)), np.empty(len(pickers), np.int64)
+        count = _pick(states, firsts, *guesses, pickers[0]._rule, found, lulls)
         points: list[list[Point]] = [[] for _ in pickers]
         for document, seq, offset, score in found[:count].tolist():
             points[int(document)].append(Point(int(seq), int(offset), round(score, 3)))
-        return points
+        return points, lulls.tolist()
+
+
+@inner_kernel
+def _scaled(s: Any, position: int, rule: NDArray[np.float64]) -> float:
+    """The log odds of a point at a judged sentence, as the latest row has them."""
+    slope, by_position, intercept = rule[0], rule[1], rule[2]
+    odds = s.odds[s.seen - 1 - position]
+    return float(slope * odds + by_position * math.log1p(position) + intercept)
 
 
 @bare_kernel
@@ -92,8 +104,9 @@ def _pick(
     englishness: NDArray[np.int64],
     rule: NDArray[np.float64],
     found: NDArray[np.float64],
+    lulls: NDArray[np.int64],
 ) -> int:
-    slope, by_position, intercept, least = rule[0], rule[1], rule[2], rule[3]
+    least = rule[-1]
     row = count = 0
     for document in range(len(firsts) - 1):
         s = member(states, document)[0]
@@ -109,7 +122,7 @@ def _pick(
             if position < s.seen and s.seqs[at] + MAX_DELAY == s.sent:
                 s.settled += 1
                 delay = s.seen - s.settled
-                odds = slope * s.odds[delay] + by_position * math.log1p(position) + intercept
+                odds = _scaled(s, position, rule)
                 peak = delay == 0 or s.odds[delay] >= s.odds[delay - 1]
                 # A point is never at the first sentence, nor next to the last point.
                 if peak and odds >= least and position > s.barred:
@@ -119,4 +132,9 @@ def _pick(
                     count += s.english > 0
             s.sent += 1
             s.offset += lengths[sentence]
+        lulls[document] = LONGEST_LULL
+        for position in range(s.settled, s.seen):
+            if _scaled(s, position, rule) > least - _HINT_MARGIN:
+                due = s.seqs[position % _WAITING] + MAX_DELAY - s.sent
+                lulls[document] = min(lulls[document], due)
     return count

@@ -2,9 +2,10 @@
 
 import asyncio
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from itertools import chain, islice
 
 import numpy as np
 
@@ -17,6 +18,8 @@ TURN_SENTENCES = 256
 """What one document may feed before the others get their turn."""
 ROUND_SENTENCES = 256
 """What is scored in one call to the model. Its division points are sent when it returns."""
+OLDEST_TURNS = 8
+"""The documents that have waited longest open each round, so that urgent ones starve nobody."""
 BRIEF_CHARACTERS = 60_000
 """A round with less runs on the event loop: on a thread, each of its kernels waits for the GIL."""
 BREATH_TURNS = 12
@@ -37,6 +40,7 @@ class Reading:
     signals: bytearray = field(default_factory=bytearray)
     sentences: int = 0
     points: int = 0
+    lull: int = 0
     nbytes: int = 0
     suspect: bool = False
     """The model raised in a call that this document shared, so it now gets calls of its own."""
@@ -58,6 +62,9 @@ class Scoring:
     Many documents' turns make one call to the model, and rebuilding a book delays the others by one
     turn at a time. `finished` gets each closed document with its signals, or with the error that
     the model raised.
+
+    A document is urgent once its new sentences may settle a division point, and then goes first. On
+    a busy worker the others gather several sentences for each turn, which is cheaper.
     """
 
     def __init__(
@@ -75,6 +82,7 @@ class Scoring:
         self._model, self._budget = model, budget
         self._announcer, self._metrics, self._finished = announcer, metrics, finished
         self._readings: OrderedDict[Document, Reading] = OrderedDict()
+        self._urgent: OrderedDict[Document, None] = OrderedDict()
         self._work = asyncio.Event()
 
     def wake(self, document: Document) -> None:
@@ -83,11 +91,17 @@ class Scoring:
         if head.model != self._model.name:
             head.model, head.scored, head.announced = self._model.name, 0, 0
         if head.scored < document.ready or document.closed:
-            self.pending[document] = None
+            self._queue(document)
             self._work.set()
+
+    def _queue(self, document: Document) -> None:
+        self.pending[document], reading = None, self._readings.get(document)
+        if not reading or document.ready > reading.sentences + reading.lull or document.closed:
+            self._urgent[document] = None
 
     def forget(self, document: Document) -> None:
         self.pending.pop(document, None)
+        self._urgent.pop(document, None)
         if reading := self._readings.pop(document, None):
             self.nbytes -= reading.nbytes
 
@@ -122,13 +136,19 @@ class Scoring:
         self._evict()
         await breathe()
 
-    def _next_turns(self) -> list[Turn]:
-        candidates = list(self.pending) if self.nbytes > self._budget else []
+    def _in_line(self) -> Iterable[Document]:
         # With no memory to spare, documents that hold some go first, and can then be evicted.
-        resident = [document for document in candidates if document in self._readings]
+        if self.nbytes > self._budget and (
+            held := [d for d in self.pending if d in self._readings]
+        ):
+            return held
+        line = chain(islice(self.pending, OLDEST_TURNS), self._urgent, self.pending)
+        return dict.fromkeys(islice(line, ROUND_SENTENCES))
+
+    def _next_turns(self) -> list[Turn]:
         turns: list[Turn] = []
         cost = 0
-        for document in resident or self.pending:
+        for document in self._in_line():
             reading = self._readings.get(document)
             if reading is None:
                 reading = self._readings[document] = Reading()
@@ -162,8 +182,8 @@ class Scoring:
         operators = [turn.reading.operator or self._model.open() for turn in turns]
         texts = [(turn.text.sentences, turn.text.kinds) for turn in turns]
         steps, found = self._model.feed_each(operators, texts), []
-        for turn, operator, (points, signals) in zip(turns, operators, steps, strict=True):
-            turn.reading.operator = operator
+        for turn, operator, (points, signals, lull) in zip(turns, operators, steps, strict=True):
+            turn.reading.operator, turn.reading.lull = operator, lull
             turn.reading.signals += signals.tobytes()
             found.append(points + operator.finish() if turn.final else points)
         return found
@@ -188,10 +208,10 @@ class Scoring:
         reading.nbytes = len(reading.signals) + (reading.operator.nbytes if reading.operator else 0)
         self.nbytes += reading.nbytes
         self._readings.move_to_end(document)
+        del self.pending[document]
+        self._urgent.pop(document, None)
         if reading.sentences < document.ready or document.closed:
-            self.pending.move_to_end(document)
-        else:
-            del self.pending[document]
+            self._queue(document)
         return new
 
     def _evict(self) -> None:
