@@ -9,7 +9,7 @@ from itertools import chain, islice
 
 import numpy as np
 
-from ...operators.model import DivisionOperator, Model, Point, Signals
+from ...operators.model import MAX_DELAY, DivisionOperator, Model, Point, Signals
 from .announcer import Announcer
 from .document import Document, Piece
 from .metrics import Metrics
@@ -18,6 +18,8 @@ TURN_SENTENCES = 256
 """What one document may feed before the others get their turn."""
 ROUND_SENTENCES = 256
 """What is scored in one call to the model. Its division points are sent when it returns."""
+OPENING_SENTENCES = 16
+"""What a document's first turn costs in fresh memory, counted in sentences."""
 OLDEST_TURNS = 8
 """The documents that have waited longest open each round, so that urgent ones starve nobody."""
 BRIEF_CHARACTERS = 60_000
@@ -95,8 +97,10 @@ class Scoring:
             self._work.set()
 
     def _queue(self, document: Document) -> None:
-        self.pending[document], reading = None, self._readings.get(document)
-        if not reading or document.ready > reading.sentences + reading.lull or document.closed:
+        self.pending[document] = None
+        reading = self._readings.get(document)
+        calm = reading.sentences + reading.lull if reading else MAX_DELAY
+        if document.ready > calm or document.closed:
             self._urgent[document] = None
 
     def forget(self, document: Document) -> None:
@@ -118,10 +122,10 @@ class Scoring:
 
     async def _round(self, loop: asyncio.AbstractEventLoop, thread: ThreadPoolExecutor) -> None:
         turns = self._next_turns()
-        brief = sum([len(s) for turn in turns for s in turn.text.sentences]) < BRIEF_CHARACTERS
-        found = (
-            self._feed(turns) if brief else await loop.run_in_executor(thread, self._feed, turns)
-        )
+        if sum([len(s) for turn in turns for s in turn.text.sentences]) < BRIEF_CHARACTERS:
+            found = self._feed(turns)
+        else:
+            found = await loop.run_in_executor(thread, self._feed, turns)
         scored = 0
         for turn, points in zip(turns, found, strict=True):
             document, reading = turn.document, turn.reading
@@ -138,10 +142,9 @@ class Scoring:
 
     def _in_line(self) -> Iterable[Document]:
         # With no memory to spare, documents that hold some go first, and can then be evicted.
-        if self.nbytes > self._budget and (
-            held := [d for d in self.pending if d in self._readings]
-        ):
-            return held
+        candidates = self.pending if self.nbytes > self._budget else ()
+        if resident := [document for document in candidates if document in self._readings]:
+            return resident
         line = chain(islice(self.pending, OLDEST_TURNS), self._urgent, self.pending)
         return dict.fromkeys(islice(line, ROUND_SENTENCES))
 
@@ -160,7 +163,7 @@ class Scoring:
             stop = min(ready, reading.sentences + TURN_SENTENCES)
             text, final = document.read(reading.sentences, stop), stop == ready and document.closed
             turns.append(Turn(document, reading, text, final, document.timestamp))
-            cost += 1 + len(text.sentences)
+            cost += len(text.sentences) + (1 if reading.operator else OPENING_SENTENCES)
             if cost >= ROUND_SENTENCES or reading.suspect:
                 break
         return turns

@@ -119,6 +119,15 @@ def test_another_language_is_declined_without_a_point(model, language):
     assert (report.verdict, report.sections, divisions) == ("unsupported_language", [], [])
 
 
+def test_lulls_cover_most_of_a_text_and_none_of_its_points(model):
+    operator = model.open()
+    steps = [operator.feed([sentence]) for sentence in split_text(TEXT)[0]]
+    lulled = {seq + 1 + ahead for seq, step in enumerate(steps) for ahead in range(step.lull)}
+    settling = {seq for seq, step in enumerate(steps) if step.points}
+    assert settling and not settling & lulled
+    assert len(lulled) > len(steps) / 2
+
+
 def test_an_open_essay_holds_under_a_megabyte(model):
     operator = model.open()
     for sentence in split_text(TEXT + "\n\n" + CLEAN_TEXT)[0]:
