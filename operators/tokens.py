@@ -40,7 +40,10 @@ class Tokens(NamedTuple):
 
 def encode(texts: Sequence[str]) -> tuple[Codes, Bounds]:
     """The code points of the texts, end to end, and where each begins."""
-    codes = np.frombuffer(bytearray("".join(texts), "utf-32-le"), np.uint32)
+    text = "".join(texts)
+    # NumPy widens a book without holding the GIL, and a codec does not.
+    codec, width = ("ascii", "u1") if text.isascii() else ("utf-32-le", "<u4")
+    codes = np.frombuffer(text.encode(codec), width).astype(np.uint32)
     return codes, np.array([0, *accumulate(map(len, texts))], np.int64)
 
 

@@ -9,8 +9,8 @@
 6. Faust lets `BROKER_URL` and other variables override the settings that it is given.
 7. When an agent raises, Faust restarts it past the record.
 8. Faust never asks aiokafka why the group refused it, and waits for ever.
-9. aiokafka fetches again the moment that it is read. Reading seldom would only make records stale,
-   so it is the requests that are spaced.
+9. aiokafka fetches again the moment that it is read, and each fetch is costly. We space the
+   requests, since reading less often would only let the fetched records grow stale.
 """
 
 import asyncio
@@ -35,7 +35,7 @@ Result = TypeVar("Result")
 POLL_MILLISECONDS = 100
 """A partition that was held back waits for the fetch in flight, so fetches are short."""
 PACE_SECONDS = 0.018
-"""The least time between fetches from one broker. Each costs as much as dozens of sentences."""
+"""The least time between fetches from one broker."""
 RETRY_SECONDS = 0.25
 
 

@@ -1,7 +1,8 @@
-"""Corrections 1, 2, 3 and 7, on a running app. The tests of the others name their number."""
+"""Corrections 1, 2, 3, 7 and 9, on a running app. The tests of the others name their number."""
 
 import asyncio
 import contextlib
+import time
 from types import SimpleNamespace
 
 import faust
@@ -11,7 +12,7 @@ from aiokafka.protocol.commit import OffsetFetchRequest
 from faust.types import TP
 
 from textseam.stream.connection import Connection
-from textseam.stream.service.corrections import App
+from textseam.stream.service.corrections import PACE_SECONDS, App
 from textseam.stream.service.provision import provision
 from textseam.stream.service.settings import ServiceTopics, Settings
 
@@ -22,6 +23,7 @@ class Reader:
     def __init__(self, connection):
         topics = ServiceTopics(connection.prefix)
         self.tp, self.position, self.values = TP(topics.sentences, 0), 0, []
+        self.batches = 0
         self.app = App(
             topics.group,
             connection,
@@ -34,6 +36,7 @@ class Reader:
         self.app.batch_agent("read", topics.sentences, self.take)
 
     async def take(self, batch):
+        self.batches += 1
         if batch.start <= self.position:
             self.values += [int(r.value) for r in batch.records if r.offset >= self.position]
             self.position = batch.end
@@ -109,6 +112,15 @@ async def test_a_loading_coordinator_is_asked_again(reader):
     reader.coordinator._send_req = load_first
     assert await reader.app.consumer.committed(reader.tp) == 5
     assert not answers
+
+
+async def test_a_trickle_of_records_is_fetched_in_batches(reader):
+    """Correction 9. A slow machine only makes the bound easier to keep."""
+    started = time.monotonic()
+    await reader.send(*(b"%d" % number for number in range(300)))
+    await reader.wait_for(299)
+    assert reader.values == list(range(300))
+    assert reader.batches <= (time.monotonic() - started) / PACE_SECONDS + 2
 
 
 async def test_an_error_in_an_agent_ends_the_app(reader):
