@@ -41,6 +41,9 @@ class Line(NamedTuple):
     measure: float = 0
 
 
+_MEASURED = Line._fields.index("indent")
+
+
 def paragraphs(pages: list[list[Line]]) -> Iterator[Block]:
     """A paragraph that crosses a page stays whole, and that page's footnotes follow it."""
     size = _commonest((line.size, len(line.text)) for lines in pages for line in lines)
@@ -64,8 +67,11 @@ def paragraphs(pages: list[list[Line]]) -> Iterator[Block]:
 
 
 def _commonest(weighted: Iterable[tuple[float, int]]) -> float:
-    weights: Counter[float] = Counter()
+    exact: defaultdict[float, int] = defaultdict(int)
     for value, weight in weighted:
+        exact[value] += weight
+    weights: Counter[float] = Counter()
+    for value, weight in exact.items():
         weights[round(value * 2, 0) / 2] += weight
     return weights.most_common(1)[0][0] if weights else 0
 
@@ -81,17 +87,19 @@ def _without_running_heads(
         return re.sub(r"\d+", "#", line.text), round(line.baseline / 4, 0)
 
     def edges(lines: list[Line]) -> set[Line]:
-        heights = sorted({round(line.baseline, 0) for line in lines})
-        outer = {*heights[:EDGE_LINES], *heights[-EDGE_LINES:]}
-        return {line for line in lines if round(line.baseline, 0) in outer}
+        heights = [round(line.baseline, 0) for line in lines]
+        rising = sorted(set(heights))
+        outer = {*rising[:EDGE_LINES], *rising[-EDGE_LINES:]}
+        return {line for line, height in zip(lines, heights, strict=True) if height in outer}
 
     seen_on: defaultdict[tuple[str, float], set[int]] = defaultdict(set)
-    for lines in pages:
-        for line in edges(lines):
-            seen_on[signature(line)].add(line.page)
+    signed = [{line: signature(line) for line in edges(lines)} for lines in pages]
+    for signatures in signed:
+        for line, mark in signatures.items():
+            seen_on[mark].add(line.page)
     often = 2 if len(pages) <= 5 else 3
-    for lines in pages:
-        heads = {line for line in edges(lines) if len(seen_on[signature(line)]) >= often}
+    for lines, signatures in zip(pages, signed, strict=True):
+        heads = {line for line, mark in signatures.items() if len(seen_on[mark]) >= often}
         by_height = sorted(set(lines) - heads, key=lambda line: line.baseline)
         for outer, inner in ((0, 1), (-1, -2)) if len(by_height) > 1 else ():
             line = by_height[outer]
@@ -126,7 +134,7 @@ def _in_columns(lines: list[Line]) -> Iterator[Line]:
         margins[second] = lefts[strays], rights[-1 - strays]
     for line in lines:
         left, right = margins[two_columns and line.left > middle]
-        yield line._replace(indent=line.left - left, room=right - line.right, measure=right - left)
+        yield Line._make((*line[:_MEASURED], line.left - left, right - line.right, right - left))
 
 
 def _is_break(lines: list[Line], start: int, at: int, leading: float) -> bool:
@@ -134,7 +142,6 @@ def _is_break(lines: list[Line], start: int, at: int, leading: float) -> bool:
     before, after = lines[at - 1], lines[at]
     drop = _drop(before, after)
     spaced = drop > SPACING_CHANGE * leading
-    resized = max(before.size, after.size) > SIZE_CHANGE * min(before.size, after.size)
     next_word = (
         (after.right - after.left) * (len(after.text.split(None, 1)[0]) + 1) / len(after.text)
     )
@@ -143,6 +150,7 @@ def _is_break(lines: list[Line], start: int, at: int, leading: float) -> bool:
         return True
     if after.text[0].islower():
         return spaced and spare > 0.3 * before.measure
+    resized = max(before.size, after.size) > SIZE_CHANGE * min(before.size, after.size)
     following = lines[min(at + 1, len(lines) - 1)]
     if spare > 0 and after.indent > max(following.indent, 0) + 0.7 * after.size:
         return True

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pypdfium2 as pdfium
@@ -48,6 +49,27 @@ def _pages(document: Any) -> Iterator[list[Line]]:
         page.close()
 
 
+class _Letters:
+    """Where a page's characters stand. Making ctypes' buffers anew would cost more than asking."""
+
+    def __init__(self, handle: Any) -> None:
+        self._handle, self._x, self._y = handle, ctypes.c_double(), ctypes.c_double()
+        self._matrix, self._box = raw.FS_MATRIX(), raw.FS_RECTF()
+
+    def origin(self, index: int) -> tuple[float, float]:
+        raw.FPDFText_GetCharOrigin(self._handle, index, self._x, self._y)
+        return self._x.value, self._y.value
+
+    def right(self, index: int) -> float:
+        raw.FPDFText_GetLooseCharBox(self._handle, index, self._box)
+        return float(self._box.right)
+
+    def size(self, index: int) -> float:
+        raw.FPDFText_GetMatrix(self._handle, index, self._matrix)
+        points: float = raw.FPDFText_GetFontSize(self._handle, index)
+        return abs(points) * math.hypot(self._matrix.c, self._matrix.d)
+
+
 def _lines(text_page: Any, number: int) -> list[Line]:
     handle, count = text_page.raw, text_page.count_chars()
     text = text_page.get_text_range(errors="replace").replace("\ufffe", "\x02")
@@ -55,23 +77,16 @@ def _lines(text_page: Any, number: int) -> list[Line]:
         # Boxes are looked up by character, and the page's text has left some out or paired them.
         codes = (raw.FPDFText_GetUnicode(handle, index) for index in range(count))
         text = "".join(chr(code) if 0 < code < 0x110000 else "\ufffd" for code in codes)
-    lines: list[Line] = []
+    letters, lines = _Letters(handle), list[Line]()
     for match in _LINE.finditer(text):
-        start, end = match.span()
-        words = _RAISED_NOTE_MARK.sub(
-            lambda mark: _unless_small(handle, start, mark),  # noqa: B023 (called at once)
-            match[0],
-        )
-        words = words.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        size, typical = _typical_letter(handle, text, start, end)
-        line = Line(
-            text=words.replace("\x02", "-"),
-            page=number,
-            left=_origin(handle, start)[0],
-            right=text_page.get_charbox(end - 1, loose=True)[2],
-            baseline=_origin(handle, typical)[1],
-            size=size,
-        )
+        (start, end), words = match.span(), match[0].replace("\x02", "-")
+        if _RAISED_NOTE_MARK.search(words):
+            words = _RAISED_NOTE_MARK.sub(partial(_unless_small, letters, start), words)
+        if not words.isascii():
+            words = words.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        size, typical = _typical_letter(letters, text, start, end)
+        left, right = letters.origin(start)[0], letters.right(end - 1)
+        line = Line(words, number, left, right, letters.origin(typical)[1], size)
         # A raised or lowered character makes PDFium start a new line in the middle of one.
         if lines and _continues(lines[-1], line):
             line = _joined(lines.pop(), line)
@@ -79,15 +94,14 @@ def _lines(text_page: Any, number: int) -> list[Line]:
     return lines
 
 
-def _typical_letter(handle: Any, text: str, start: int, end: int) -> tuple[float, int]:
+def _typical_letter(letters: _Letters, text: str, start: int, end: int) -> tuple[float, int]:
     """The size and index of the median of three, which no raised mark or large initial sways."""
-    sizes = []
-    for at in (start, (start + end - 1) // 2, max(start, end - 5)):
-        at -= text[at] == " "
-        sizes.append((_size(handle, at), at))
-        if len(sizes) == 2 and sizes[0][0] == sizes[1][0]:
-            break
-    return sorted(sizes)[1]
+    middle, late = (start + end - 1) // 2, max(start, end - 5)
+    middle, late = middle - (text[middle] == " "), late - (text[late] == " ")
+    first, second = (letters.size(start), start), (letters.size(middle), middle)
+    if first[0] == second[0]:
+        return second
+    return sorted([first, second, (letters.size(late), late)])[1]
 
 
 def _continues(before: Line, after: Line) -> bool:
@@ -103,18 +117,6 @@ def _joined(before: Line, after: Line) -> Line:
     return main._replace(text=before.text + space + after.text, left=before.left, right=after.right)
 
 
-def _unless_small(handle: Any, line_start: int, mark: re.Match[str]) -> str:
+def _unless_small(letters: _Letters, line_start: int, mark: re.Match[str]) -> str:
     at = line_start + mark.start()
-    return "" if _size(handle, at) < 0.9 * _size(handle, at - 1) else mark[0]
-
-
-def _origin(handle: Any, index: int) -> tuple[float, float]:
-    x, y = ctypes.c_double(), ctypes.c_double()
-    raw.FPDFText_GetCharOrigin(handle, index, x, y)
-    return x.value, y.value
-
-
-def _size(handle: Any, index: int) -> float:
-    matrix = raw.FS_MATRIX()
-    raw.FPDFText_GetMatrix(handle, index, matrix)
-    return abs(float(raw.FPDFText_GetFontSize(handle, index))) * math.hypot(matrix.c, matrix.d)
+    return "" if letters.size(at) < 0.9 * letters.size(at - 1) else mark[0]
