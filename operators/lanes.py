@@ -22,13 +22,14 @@ Lanes = Any
 class _Lanes(types.Type):
     def __init__(self, dtype: Any, count: int) -> None:
         self.dtype, self.count = dtype, count
-        super().__init__(f"{count} lanes of {dtype}")  # type: ignore[no-untyped-call]
+        super().__init__(f"{count} lanes of {dtype}")
 
 
 class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: _Lanes) -> None:
         item = manager.lookup(lanes.dtype).get_value_type()
-        super().__init__(manager, lanes, ir.VectorType(item, lanes.count))
+        vector = ir.VectorType(item, lanes.count)
+        super().__init__(manager, lanes, vector)  # type: ignore[no-untyped-call]
 
 
 register_model(_Lanes)(_Model)
