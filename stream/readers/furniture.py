@@ -22,7 +22,7 @@ QUOTATION_SENTENCES = 40
 REFERENCE_GAP_WORDS = 45
 """A reference list ends once this many words pass with no author, year or page range."""
 
-_INVISIBLE = "\u00ad\u200b\u200c\u200d\u2060\ufeff"
+_INVISIBLE = re.compile("[\u00ad\u200b\u200c\u200d\u2060\ufeff]")
 _CLOSERS = "\"'”’»)]_* "
 _STOPS = (".", "!", "?", "。", "।")
 _PAUSES = (":", ";", ",", "-")
@@ -43,10 +43,8 @@ _LIST_TITLES = (
 )
 _LIST_HEADING = re.compile(
     r"[\s#*_]*+(?:\d+\.?\s+)?(?=[A-Z])(?i:"
-    + "|".join(
-        f"[{_INVISIBLE}]*".join(title).replace(" ", r"\s+") for title in _LIST_TITLES.split("|")
-    )
-    + rf")(?:[\s*_:.={_INVISIBLE}-]*+$|[*_:]*\s+(?=[^a-z\s]))"
+    + _LIST_TITLES.replace(" ", r"\s+")
+    + r")(?:[\s*_:.=-]*+$|[*_:]*\s+(?=[^a-z\s]))"
 )
 _AUTHOR_FIRST = re.compile(rf"\s*+{_AUTHOR}")
 _ENTRY_START = re.compile(
@@ -101,7 +99,8 @@ class FurnitureMarker:
         return settled, kinds
 
     def _take(self, sentence: str, ends: bool) -> None:
-        if _LIST_HEADING.match(sentence) or (
+        visible = sentence if sentence.isascii() else _INVISIBLE.sub("", sentence)
+        if _LIST_HEADING.match(visible) or (
             self._at_break and self._references is None and _AUTHOR_FIRST.match(sentence)
         ):
             self._end_references()
