@@ -6,10 +6,11 @@ import numpy as np
 
 from .compiled import bare_kernel
 from .folding import fold_characters
+from .pairs.characters import join
 from .pairs.dictionary import Dictionary
 from .pairs.repair import RunningRepair
 from .pinned import Firsts, alone
-from .tokens import Bounds, Codes, Tokens, encode, tokenise
+from .tokens import Bounds, Codes, Tokens, tokenise
 
 
 class Normaliser:
@@ -31,7 +32,7 @@ class Normaliser:
         normalisers: "Sequence[Normaliser]", sentences: Sequence[str], firsts: Firsts
     ) -> tuple[Tokens, list[int]]:
         """`feed`, for several documents with one dictionary, and which sentences were repaired."""
-        codes, bounds = encode(list(map(fold_characters, sentences)))
+        codes, bounds = join(list(map(fold_characters, sentences)))
         codes, changed = codes[: _squeeze(codes, bounds)], list[int]()
         if repairs := [normaliser._repair for normaliser in normalisers if normaliser._repair]:
             codes, bounds, changed = RunningRepair.feed_each(repairs, codes, bounds, firsts)

@@ -1,13 +1,13 @@
 """Tokens: the words, numbers and punctuation of some sentences, held as arrays of hashes."""
 
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .compiled import bare_kernel, inner_kernel
+from .pairs.characters import join
 
 PUNCTUATION, NUMBER, LOWER, CAPITAL, UPPER = range(5)
 STEM_LENGTH = 5
@@ -38,15 +38,6 @@ class Tokens(NamedTuple):
         return self.codes[self.starts[token] : self.ends[token]].tobytes().decode("utf-32-le")
 
 
-def encode(texts: Sequence[str]) -> tuple[Codes, Bounds]:
-    """The code points of the texts, end to end, and where each begins."""
-    text = "".join(texts)
-    # NumPy widens a book without holding the GIL, and a codec does not.
-    codec, width = ("ascii", "u1") if text.isascii() else ("utf-32-le", "<u4")
-    codes = np.frombuffer(text.encode(codec), width).astype(np.uint32)
-    return codes, np.array([0, *accumulate(map(len, texts))], np.int64)
-
-
 def tokenise(codes: Codes, bounds: Bounds) -> Tokens:
     """Cut folded sentences into tokens. A possessive `'s` and a run of one mark are each one."""
     keys, stems = np.empty(len(codes), np.uint64), np.empty(len(codes), np.uint64)
@@ -59,7 +50,7 @@ def tokenise(codes: Codes, bounds: Bounds) -> Tokens:
 def word_keys(words: Sequence[str]) -> Keys:
     """The key that each word has when it is one token."""
     keys = np.empty(len(words), np.uint64)
-    _hash_all(*encode(words), keys)
+    _hash_all(*join(words), keys)
     return keys
 
 

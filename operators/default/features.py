@@ -114,10 +114,11 @@ def _describe(
         index, counts, meaning, totals = member(states, document)
         a, b, stop = firsts[document], firsts[document + 1], index.tally[SENTENCES]
         first, raw, sizes = stop - (b - a), all_raw[a:b], all_sizes[a:b]
-        for side in range(1 + closed):
-            for term in range(side * len(counts)):
+        walk(index.terms, first, stop, wide(1), counts, echoes[0])
+        if closed:
+            for term in range(len(counts)):
                 counts[term] = 0
-            walk(index.terms, first, stop, 1 - 2 * side, counts, echoes[side])
+            walk(index.terms, first, stop, wide(-1), counts, echoes[1])
         lift(index.terms, first, stop, closed, echoes[0], echoes[-1], work, raw, sizes)
         accumulate(vectors, words, bounds[a : b + 1], meaning, first)
         compare(meaning, comparisons, first, stop * closed, raw, wide(SUMS))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..signals import SIGNAL_NAMES
-from .lift import CLASSES, FAR, LAGS, LEFT, MEASURES, RIGHT, UNSEEN
+from .lift import CLASSES, FAR, LAGS, LEFT, MEASURES, RIGHT, SUMS, UNSEEN
 from .meaning import HALVES, Comparisons
 from .surface import COUNTS
 from .terms import CLASS_NAMES, TRIPLE
@@ -46,7 +46,7 @@ class Layout:
         columns += [(at + lag, CLASSES, "cohesion: lags") for lag in range(LAGS * (1 + closed))]
         names = [f"meaning: {half}" for _ in self.comparisons for half in HALVES]
         names += [f"signal: {name}" for name in SIGNAL_NAMES] + ["surface"] * COUNTS
-        columns += [(at + 2 * LAGS + i, CLASSES, name) for i, name in enumerate(names)]
+        columns += [(SUMS + i, CLASSES, name) for i, name in enumerate(names)]
         sources, classes, families = zip(*columns, strict=True)
         self.sources, self.classes = np.array(sources, np.uint16), np.array(classes, np.uint16)
         """Each measure's raw column, and its class of terms: `CLASSES` if it has none."""

@@ -66,9 +66,13 @@ class TermIndex:
         self._background = levels
         self._triples = triples
         bounds, bytes_ = np.zeros(1, np.int64), np.zeros(0, np.uint8)
-        self.terms = Terms(np.zeros(0, np.uint32), bytes_, bounds, bounds, bytes_)
+        terms = Terms(np.zeros(0, np.uint32), bytes_, bounds, bounds, bytes_)
         empty = np.full(1, -1, np.int32), np.zeros(0, np.uint64), np.zeros(0, np.int32)
-        self.state = Pinned(Index(self.terms, *empty, np.zeros(2, np.int64)))
+        self.state = Pinned(Index(terms, *empty, np.zeros(2, np.int64)))
+
+    @property
+    def terms(self) -> Terms:
+        return self.state.arrays.terms
 
     @property
     def sentences(self) -> int:
@@ -116,14 +120,14 @@ class TermIndex:
         keys, rows = with_room(keys, distinct), done + max(sentences, _LEAST_SENTENCES) + 1
         if 3 * len(keys) > 2 * len(slots):
             slots = slot_table(keys[:known], 3 * len(keys) // 2)
-        self.terms = Terms(
+        terms = Terms(
             with_room(ids, occurrences),
             with_room(classes, occurrences),
             with_room(bounds, rows),
             with_room(token_bounds, rows),
             with_room(levels, distinct),
         )
-        self.state = Pinned(Index(self.terms, slots, keys, with_room(latest, distinct), tally))
+        self.state = Pinned(Index(terms, slots, keys, with_room(latest, distinct), tally))
 
 
 @inner_kernel

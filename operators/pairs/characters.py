@@ -54,7 +54,9 @@ _UPPER = np.array([ord(chr(code).upper()[0]) for code in range(_CASED)], np.uint
 
 
 def to_codes(text: str) -> Codes:
-    return np.frombuffer(bytearray(text.encode("utf-32-le", "surrogatepass")), np.uint32)
+    # NumPy widens a book without holding the GIL, and a codec does not.
+    codec, width = ("ascii", "u1") if text.isascii() else ("utf-32-le", "<u4")
+    return np.frombuffer(text.encode(codec, "surrogatepass"), width).astype(np.uint32)
 
 
 def to_text(codes: Codes) -> str:

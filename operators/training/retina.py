@@ -11,9 +11,10 @@ from sklearn.utils.extmath import randomized_svd
 
 from ...schemas.errors import TextseamError
 from ..folding import fold
+from ..pairs.characters import join
 from ..retina import CELLS, SIDE, Retina
 from ..stop_words import is_content_word
-from ..tokens import Keys, encode, tokenise
+from ..tokens import Keys, tokenise
 from ..vocabulary import Vocabulary
 from .corpus import Progress, TrainingText
 
@@ -70,7 +71,7 @@ def _read(
     documents, distinct = [], [np.empty(0, np.uint64)]
     for text in progress(texts, "Reading the retina's texts"):
         start = max(len(text.text) - settings.characters, 0) // 2
-        tokens = tokenise(*encode([fold(text.text[start : start + settings.characters])]))
+        tokens = tokenise(*join([fold(text.text[start : start + settings.characters])]))
         keys, firsts = np.unique(tokens.keys, return_index=True)
         for key, first in zip(keys.tolist(), firsts.tolist(), strict=True):
             if key not in spellings:

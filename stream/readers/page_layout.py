@@ -41,9 +41,6 @@ class Line(NamedTuple):
     measure: float = 0
 
 
-_MEASURED = Line._fields.index("indent")
-
-
 def paragraphs(pages: list[list[Line]]) -> Iterator[Block]:
     """A paragraph that crosses a page stays whole, and that page's footnotes follow it."""
     size = _commonest((line.size, len(line.text)) for lines in pages for line in lines)
@@ -134,7 +131,7 @@ def _in_columns(lines: list[Line]) -> Iterator[Line]:
         margins[second] = lefts[strays], rights[-1 - strays]
     for line in lines:
         left, right = margins[two_columns and line.left > middle]
-        yield Line._make((*line[:_MEASURED], line.left - left, right - line.right, right - left))
+        yield line._replace(indent=line.left - left, room=right - line.right, measure=right - left)
 
 
 def _is_break(lines: list[Line], start: int, at: int, leading: float) -> bool:
@@ -142,9 +139,7 @@ def _is_break(lines: list[Line], start: int, at: int, leading: float) -> bool:
     before, after = lines[at - 1], lines[at]
     drop = _drop(before, after)
     spaced = drop > SPACING_CHANGE * leading
-    next_word = (
-        (after.right - after.left) * (len(after.text.split(None, 1)[0]) + 1) / len(after.text)
-    )
+    next_word = (after.right - after.left) * (len(after.text.split()[0]) + 1) / len(after.text)
     spare = before.room - next_word
     if after.text[0] in _BULLETS:
         return True

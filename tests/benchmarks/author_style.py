@@ -18,8 +18,9 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 
 from textseam.operators.folding import fold
 from textseam.operators.measures import scores, tally
+from textseam.operators.pairs.characters import join
 from textseam.operators.sentences import split_sentences
-from textseam.operators.tokens import LOWER, encode, tokenise
+from textseam.operators.tokens import LOWER, tokenise
 from textseam.stream import pan
 
 MARKS = "!,.?-;"
@@ -57,7 +58,7 @@ def describe(text):
     """A row of features for each sentence, and the sentences' offsets."""
     sentences = split_sentences(text) or [""]
     # PAN's white space gives its cases away, so every gap becomes one space.
-    codes, bounds = encode([" ".join(fold(s).lower().split()) + " " for s in sentences])
+    codes, bounds = join([" ".join(fold(s).lower().split()) + " " for s in sentences])
     tokens = tokenise(codes, bounds)
     words = np.flatnonzero(tokens.shapes >= LOWER)
     word_bounds = np.searchsorted(words, tokens.bounds)
